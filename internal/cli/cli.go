@@ -1,0 +1,113 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kubetaint/kubetaint/internal/spell"
+	"github.com/kubetaint/kubetaint/loader"
+)
+
+// WorkerArgument makes the program a render worker.
+const WorkerArgument = "__worker"
+
+// Exit codes.
+const (
+	exitClean       = 0
+	exitFindings    = 1
+	exitFailure     = 2
+	exitInterrupted = 130
+)
+
+// errFindings ends a command whose report has already said everything.
+var errFindings = errors.New("findings")
+
+// Environment is what a run has around it.
+type Environment struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Directory is the working directory. Empty means that of the process.
+	Directory string
+}
+
+// Main runs a command line and returns its exit code.
+func Main(arguments []string, env Environment) (code int) {
+	if len(arguments) == 1 && arguments[0] == WorkerArgument {
+		loader.Serve()
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			_, _ = fmt.Fprintf(env.Stderr, "kubetaint: internal fault: %v\n%s", cause, debug.Stack())
+			code = exitFailure
+		}
+	}()
+	root := newRootCommand(env)
+	root.SetArgs(append([]string{}, arguments...))
+	switch err := root.ExecuteContext(context.Background()); {
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	default:
+		_, _ = fmt.Fprintf(env.Stderr, "kubetaint: %s\n", oneLine(err.Error()))
+		return exitFailure
+	}
+}
+
+// holdSignals puts off Ctrl-C until release is called, so that no file is left half written.
+// At other times the signal ends the process at once, and workers end when their pipe closes.
+func holdSignals() (release func() (interrupted bool)) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	return func() bool {
+		signal.Stop(signals)
+		return len(signals) > 0
+	}
+}
+
+// oneLine keeps a user's text in an error from starting a line of its own or a workflow command.
+func oneLine(message string) string {
+	return strings.ReplaceAll(strings.Map(func(r rune) rune {
+		if r < ' ' || r >= 0x7f && r < 0xa0 {
+			return ' '
+		}
+		return r
+	}, message), "##[", `##\[`)
+}
+
+func newRootCommand(env Environment) *cobra.Command {
+	root := newLintCommand(env)
+	root.Use, root.Version = "kubetaint [PATH...]", version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetIn(env.Stdin)
+	root.SetOut(env.Stdout)
+	root.SetErr(env.Stderr)
+	root.SetVersionTemplate("kubetaint {{.Version}}\n")
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(newLintCommand(env), newRulesCommand(), newVersionCommand())
+	return root
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		if nearest := spell.Nearest(unknown.GetSpecifiedName(), names); len(unknown.GetSpecifiedName()) > 1 && nearest != "" {
+			return fmt.Errorf("%w (did you mean --%s?)", err, nearest)
+		}
+	}
+	return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/kubetaint/kubetaint/internal/lint"
+	"github.com/kubetaint/kubetaint/internal/spell"
+	"github.com/kubetaint/kubetaint/report"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	choices []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return "word" }
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.choices, word) {
+		return fmt.Errorf("use %s", spell.Join(c.choices, "or"))
+	}
+	*c.value = word
+	return nil
+}
+
+func addChoice(command *cobra.Command, value *string, name, usage string, choices ...string) {
+	command.Flags().Var(choice{value, choices}, name, usage+": "+strings.Join(choices, ", "))
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// run holds the flags that every command which reads files shares.
+type run struct {
+	Environment
+	options       lint.Options
+	format, color string
+}
+
+func newRun(command *cobra.Command, env Environment, formats ...string) *run {
+	r := &run{Environment: env, format: "text", color: "auto"}
+	flags, o := command.Flags(), &r.options
+	flags.SortFlags = false
+	addChoice(command, &r.format, "format", "the report's format", formats...)
+	addChoice(command, &r.color, "color", "when to colour text", "auto", "always", "never")
+	flags.StringArrayVar(&o.Cluster, "cluster", nil, "the pools declared at `PATH` are the whole cluster (repeatable)")
+	flags.StringVar(&o.Root, "root", "", "read `DIR` for context (default: the nearest folder with .kubetaint.yaml, else the git top level)")
+	flags.StringSliceVarP(&o.Values, "values", "f", nil, "a values `FILE` for the chart, as in helm template (repeatable)")
+	flags.StringArrayVar(&o.Set, "set", nil, "set `KEY=VALUE` in the chart's values")
+	flags.StringArrayVar(&o.SetString, "set-string", nil, "set `KEY=VALUE` as a string")
+	flags.StringArrayVar(&o.SetJSON, "set-json", nil, "set `KEY=JSON`")
+	flags.StringArrayVar(&o.SetFile, "set-file", nil, "set `KEY=FILE` to the file's text")
+	flags.StringVarP(&o.Namespace, "namespace", "n", "", "the `NAME` of the release's namespace")
+	flags.StringVar(&o.ReleaseName, "release-name", "", "the release's `NAME`")
+	flags.StringVar(&o.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts see")
+	flags.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "an `API` that charts see in .Capabilities")
+	flags.DurationVar(&o.Timeout, "timeout", 20*time.Second, "the time limit for each chart or overlay")
+	flags.BoolVar(&o.Exhaustive, "exhaustive", false, "turn off every shortcut")
+	_ = flags.MarkHidden("exhaustive")
+	return r
+}
+
+// prepare completes the options once the flags are parsed. stop clears the progress line.
+func (r *run) prepare(paths []string, quiet bool) (stop func(), err error) {
+	o := &r.options
+	if o.Paths = paths; len(paths) == 0 {
+		o.Paths = []string{"."}
+	}
+	if o.Directory, err = resolve("", cmp.Or(r.Directory, ".")); err != nil {
+		return nil, fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	if given := o.Root; given != "" {
+		if o.Root, err = resolve(o.Directory, given); err != nil || !isFolder(o.Root) {
+			return nil, fmt.Errorf("--root: %s is not a folder", given)
+		}
+	}
+	if _, err := utilversion.ParseGeneric(o.KubeVersion); err != nil && o.KubeVersion != "" {
+		return nil, fmt.Errorf("--kube-version: %q is not a version such as 1.34", o.KubeVersion)
+	}
+	if o.Timeout <= 0 {
+		return nil, fmt.Errorf("--timeout: %s leaves no time; give one such as 30s", o.Timeout)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	o.Worker, o.Stdin = []string{self, WorkerArgument}, r.Stdin
+	if quiet || !isTerminal(r.Stderr) || os.Getenv("TERM") == "dumb" {
+		return func() {}, nil
+	}
+	line := startProgress(r.Stderr, time.Second)
+	o.Progress = line.update
+	return line.stop, nil
+}
+
+func (r *run) reportOptions() report.Options {
+	auto := r.color == "auto" && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(r.Stdout)
+	return report.Options{Format: r.format, Version: version(), Color: auto || r.color == "always"}
+}
+
+// absolute takes a path from a folder, unless it is absolute already.
+func absolute(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(folder, path)
+}
+
+func resolve(folder, path string) (string, error) {
+	path, err := filepath.Abs(absolute(folder, path))
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/spell"
+	"github.com/kubetaint/kubetaint/report"
+	"github.com/kubetaint/kubetaint/rules"
+)
+
+func newRulesCommand() *cobra.Command {
+	format := "text"
+	command := &cobra.Command{
+		Use: "rules [RULE]", Short: "List the rules, or explain one with a bad and a good example",
+		Example: "  kubetaint rules\n  kubetaint rules shadowed-toleration",
+		Args:    cobra.MaximumNArgs(1), ValidArgs: ruleNames(rules.All()),
+		RunE: func(command *cobra.Command, names []string) error {
+			infos := rules.All()
+			if len(names) == 1 {
+				index := slices.Index(ruleNames(infos), names[0])
+				if index < 0 {
+					return fmt.Errorf("unknown rule %q: %s", names[0], spell.Suggest(names[0], ruleNames(infos)))
+				}
+				infos = infos[index : index+1]
+			}
+			return report.WriteRules(command.OutOrStdout(), infos, report.Options{Format: format})
+		},
+	}
+	addChoice(command, &format, "format", "the format", "text", "json", "markdown")
+	return command
+}
+
+func ruleNames(infos []model.RuleInfo) []string {
+	names := make([]string, len(infos))
+	for i, info := range infos {
+		names[i] = info.Name
+	}
+	return names
+}

@@ -1,0 +1,109 @@
+// Package config reads .kubetaint.yaml and finds the root of a path.
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// FileName is the name of the configuration, whose folder is a root.
+const FileName = ".kubetaint.yaml"
+
+// Config is a root's settings. Its paths are absolute, with globs expanded and symlinks resolved.
+type Config struct {
+	Exclude      []Pattern
+	FailOn       string
+	KubeVersion  string
+	FeatureGates []string
+	Rules        map[string]model.Severity
+	KnownTaints  []string
+	Clusters     []Cluster
+	Releases     []Release
+}
+
+// Cluster is a named set of pools, and the workloads that run on them.
+type Cluster struct {
+	Name string
+	// Workloads is nil if the cluster runs them all.
+	Pools, Workloads []string
+	Complete         bool
+}
+
+// Release is a chart with one set of values.
+type Release struct {
+	Chart                    string
+	Values                   []string
+	Name, Namespace, Cluster string
+}
+
+// Pattern is a glob, and the folder that it is relative to.
+type Pattern struct{ Folder, Glob string }
+
+// NewPattern checks a glob. As in .gitignore, one without a slash matches at any depth.
+func NewPattern(folder, glob string) (Pattern, bool) {
+	if filepath.IsAbs(glob) {
+		glob = "./" + model.Relative(folder, glob)
+	}
+	glob = strings.TrimSuffix(filepath.ToSlash(glob), "/")
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	return Pattern{folder, strings.TrimPrefix(glob, "./")}, doublestar.ValidatePattern(glob)
+}
+
+// Excludes reports whether a path, or a folder that holds it, is excluded.
+func (c *Config) Excludes(path string) bool {
+	return slices.ContainsFunc(c.Exclude, func(pattern Pattern) bool {
+		relative := model.Relative(pattern.Folder, path)
+		if strings.HasPrefix(relative, "../") && !strings.HasPrefix(pattern.Glob, "../") {
+			return false
+		}
+		return doublestar.MatchUnvalidated(pattern.Glob, relative) || doublestar.MatchUnvalidated(pattern.Glob+"/**", relative)
+	})
+}
+
+// Roots finds the roots of paths, and remembers each folder's answer.
+type Roots struct{ known map[string]string }
+
+// Of returns the nearest folder above a resolved path that has a configuration, else its git top level, else nothing.
+func (r *Roots) Of(path string) string {
+	root, found := r.known[path]
+	if found {
+		return root
+	}
+	switch parent := filepath.Dir(path); {
+	case has(path, FileName), has(path, ".git"):
+		root = path
+	case parent != path:
+		root = r.Of(parent)
+	}
+	if r.known == nil {
+		r.known = map[string]string{}
+	}
+	r.known[path] = root
+	return root
+}
+
+// GitTop returns the top level of the repository that holds a path, or nothing. It does not run git.
+func GitTop(path string) string {
+	for ; path != ""; path = filepath.Dir(path) {
+		if has(path, ".git") {
+			return path
+		}
+		if filepath.Dir(path) == path {
+			break
+		}
+	}
+	return ""
+}
+
+func has(folder, name string) bool {
+	_, err := os.Lstat(filepath.Join(folder, name))
+	return err == nil
+}

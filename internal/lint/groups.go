@@ -1,0 +1,86 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader"
+)
+
+// Group is the paths that share a root, and so a configuration and a cluster.
+type Group struct {
+	loader.Options
+	Input *model.Input
+}
+
+// Load reads the paths, root by root.
+func Load(ctx context.Context, options Options) ([]*Group, error) {
+	groups := groupByRoot(options)
+	for i := 0; i < len(groups); i++ {
+		group := groups[i]
+		group.Config.KubeVersion = cmp.Or(options.KubeVersion, group.Config.KubeVersion)
+		var err error
+		if group.Input, err = loader.Load(ctx, group.Options); err != nil {
+			return nil, err
+		}
+		for _, root := range group.Input.NestedRoots {
+			groups = join(groups, options, root, root)
+		}
+	}
+	return groups, nil
+}
+
+func groupByRoot(options Options) []*Group {
+	// A stream can be read only once, and value flags belong to one chart, so either keeps the paths together.
+	together := slices.Contains(options.Cluster, "-") ||
+		len(options.Values)+len(options.Set)+len(options.SetString)+len(options.SetJSON)+len(options.SetFile) > 0
+	var groups []*Group
+	var roots config.Roots
+	for _, path := range options.Paths {
+		root := options.Root
+		if together && len(groups) > 0 {
+			root = groups[0].Root
+		} else if root == "" {
+			root = roots.Of(locate(options.Directory, path))
+		}
+		groups = join(groups, options, root, path)
+	}
+	// Outer roots go first, so that they can still hand folders to the roots within them.
+	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(a.Root, b.Root) })
+	for _, group := range groups {
+		group.StopAtRoots = options.Root == "" && !together
+	}
+	return groups
+}
+
+// locate resolves a path. One that does not resolve, such as a stream, counts as being in the working directory.
+func locate(directory, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(directory, path)
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return directory
+}
+
+func join(groups []*Group, options Options, root, path string) []*Group {
+	index := slices.IndexFunc(groups, func(group *Group) bool { return group.Root == root })
+	if index < 0 {
+		group := &Group{Options: options.Options}
+		group.Root, group.Paths, group.StopAtRoots = root, nil, true
+		index, groups = len(groups), append(groups, group)
+	}
+	groups[index].Paths = append(groups[index].Paths, path)
+	return groups
+}
+
+// repository returns the folder that CI systems, and fingerprints, take paths from.
+func repository(options Options, groups []*Group) string {
+	root := groups[0].Root
+	return cmp.Or(config.GitTop(root), config.GitTop(options.Directory), root, options.Directory)
+}

@@ -1,0 +1,117 @@
+package lint
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/spell"
+)
+
+// place identifies a fault, however many renders show it.
+type place struct {
+	rule     string
+	position model.Position
+	// detail tells apart faults that only share a stand-in for their place.
+	detail string
+}
+
+func placeOf(finding *model.Finding) place {
+	key := place{rule: finding.Rule, position: finding.Span.Position()}
+	if !finding.Span.Exact() {
+		key.detail = finding.Subject + "\x00" + finding.Span.Origin().Note
+	}
+	return key
+}
+
+// merge makes one finding of each faulty line, at its worst level and with all its objects and clusters.
+func merge(findings []model.Finding) []model.Finding {
+	var merged []model.Finding
+	index := map[place]int{}
+	for _, finding := range findings {
+		if finding.Span.Origin().StandIn {
+			finding.Severity = model.Note
+		}
+		i, seen := index[placeOf(&finding)]
+		if !seen {
+			index[placeOf(&finding)], merged = len(merged), append(merged, finding)
+			continue
+		}
+		kept := &merged[i]
+		if finding.Severity > kept.Severity {
+			finding, *kept = *kept, finding
+		}
+		kept.Objects = append(kept.Objects, finding.Objects...)
+		if finding.Severity == kept.Severity {
+			kept.Clusters = append(kept.Clusters, finding.Clusters...)
+		}
+	}
+	for i := range merged {
+		finding := &merged[i]
+		slices.SortFunc(finding.Objects, func(a, b model.ObjectRef) int {
+			return cmp.Or(cmp.Compare(a.Via, b.Via), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		})
+		slices.Sort(finding.Clusters)
+		finding.Objects, finding.Clusters = slices.Compact(finding.Objects), slices.Compact(finding.Clusters)
+	}
+	return merged
+}
+
+// fingerprint names each finding by its rule, file, object and entry. Findings that share all four are numbered
+// from the top of the file, so that a new copy of an old fault gets a new fingerprint.
+func fingerprint(findings []model.Finding, repository string) {
+	slices.SortStableFunc(findings, func(a, b model.Finding) int { return a.Span.Position().Compare(b.Span.Position()) })
+	copies := map[string]int{}
+	for i := range findings {
+		finding := &findings[i]
+		origin := finding.Span.Origin()
+		identity := strings.Join([]string{finding.Rule, model.Relative(repository, origin.File), origin.Member, origin.Owner, finding.Subject}, "\x00")
+		copies[identity]++
+		sum := sha256.Sum256(fmt.Append(nil, identity, "\x00", copies[identity]))
+		finding.Fingerprint = fmt.Sprintf("%x", sum[:12])
+	}
+}
+
+// explainOrigin adds to the message what the span cannot show, and moves spans inside an archive to the archive.
+func explainOrigin(finding *model.Finding) {
+	var details []string
+	switch len(finding.Clusters) {
+	case 0:
+	case 1:
+		details = append(details, "in cluster "+finding.Clusters[0])
+	default:
+		details = append(details, "in clusters "+spell.Join(finding.Clusters, "and"))
+	}
+	finding.Message += parenthesis(append(details, leaveArchive(&finding.Span)...))
+	finding.Related = slices.DeleteFunc(slices.Clone(finding.Related), func(related model.Related) bool { return related.Span.File() == "" })
+	for i := range finding.Related {
+		finding.Related[i].Message += parenthesis(leaveArchive(&finding.Related[i].Span))
+	}
+}
+
+func leaveArchive(span *model.Span) (details []string) {
+	origin := span.Origin()
+	if origin.Note != "" {
+		details = append(details, origin.Note)
+	}
+	if origin.Member != "" {
+		details = append(details, fmt.Sprintf("at %s:%d in the archive", origin.Member, span.Line))
+		span.Line, span.Column, span.EndLine, span.EndColumn = 1, 1, 1, 1
+	}
+	return details
+}
+
+func parenthesis(details []string) string {
+	if len(details) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(details, "; ") + ")"
+}
+
+func compare(a, b *model.Finding, fileA, fileB string) int {
+	return cmp.Or(cmp.Compare(fileA, fileB), cmp.Compare(a.Span.Line, b.Span.Line), cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.Span.Column, b.Span.Column), cmp.Compare(a.Message, b.Message))
+}

@@ -1,0 +1,128 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Severity is how bad a finding is. Greater is worse.
+type Severity int
+
+// The severities. Off is the level of a rule that does not run.
+const (
+	Off Severity = iota
+	Note
+	Warning
+	Error
+)
+
+var severityNames = []string{"off", "note", "warning", "error"}
+
+func (s Severity) String() string { return severityNames[s] }
+
+// ParseSeverity is the inverse of String.
+func ParseSeverity(name string) (Severity, error) {
+	index := slices.Index(severityNames, name)
+	if index < 0 {
+		return Off, fmt.Errorf("unknown level %q: use off, note, warning or error", name)
+	}
+	return Severity(index), nil
+}
+
+// Finding is one fault at one place.
+type Finding struct {
+	Rule          string
+	Severity      Severity
+	Message, Hint string
+	Span          Span
+	// Entry covers the list item that the span lies in, if there is one.
+	Entry Span
+	// Subject is the entry or object at fault, in words that do not depend on layout.
+	Subject  string
+	Related  []Related
+	Objects  []ObjectRef
+	Clusters []string
+	Fix      *Fix
+	// Edits carry out the fix. They are set only if it is safe.
+	Edits       []Edit
+	Fingerprint string
+	// Ignore is the annotation of the object that the finding was made in.
+	Ignore *Ignore
+}
+
+// Related is another place that explains a finding.
+type Related struct {
+	Span    Span
+	Message string
+}
+
+// FixKind is the sort of change that a Fix makes.
+type FixKind int
+
+// The kinds of fix.
+const (
+	// RemoveEntry takes a list item out.
+	RemoveEntry FixKind = iota + 1
+	// ReplaceText writes New where the span holds Old.
+	ReplaceText
+	// QuoteText makes a string of the scalar Old.
+	QuoteText
+)
+
+// Fix is a correction whose meaning is certain. Whether it is safe in its file is decided later.
+type Fix struct {
+	Kind     FixKind
+	Span     Span
+	Old, New string
+}
+
+// Edit replaces the text of a span.
+type Edit struct {
+	Span Span
+	New  string
+}
+
+// RuleInfo describes a rule to people.
+type RuleInfo struct {
+	Name string
+	// Severity is the rule's usual level; Levels tells of the exceptions.
+	Severity           Severity
+	Levels             string
+	Summary, Rationale string
+	// Bad and Good are YAML, or several files each under a "-- name --" line.
+	Bad, Good string
+}
+
+// Summary counts what a run read and found.
+type Summary struct {
+	Files      int `json:"files"`
+	Charts     int `json:"charts"`
+	Overlays   int `json:"overlays"`
+	Workloads  int `json:"workloads"`
+	Pools      int `json:"pools"`
+	NotChecked int `json:"notChecked"`
+	Errors     int `json:"errors"`
+	Warnings   int `json:"warnings"`
+	Notes      int `json:"notes"`
+	Suppressed int `json:"suppressed"`
+}
+
+// Names of the rules that the pipeline and the reports treat apart.
+const (
+	LoadErrorRule    = "load-error"
+	NotCheckedRule   = "not-checked"
+	UnusedIgnoreRule = "unused-ignore"
+)
+
+// Result is the outcome of a run, ready to report.
+type Result struct {
+	// Findings are sorted by file, line and rule.
+	Findings []Finding
+	Summary  Summary
+	Rules    []RuleInfo
+	Clusters []*Cluster
+	// Directory is the working directory, and Repository the folder that CI systems resolve paths against.
+	Directory, Repository string
+	// Line returns a line of a source file without its ending, or nothing if it cannot be had.
+	Line func(file string, number int) string
+}

@@ -1,0 +1,64 @@
+package model
+
+// Scope says how much of a unit a run reports.
+type Scope int
+
+// The scopes, from least to most.
+const (
+	// Context units are read only for what they tell of the cluster.
+	Context Scope = iota
+	// Affected units are judged only against a cluster whose pools were named.
+	Affected
+	// Reported units are what the paths stand for.
+	Reported
+)
+
+// Contents is what reading or rendering something gave.
+type Contents struct {
+	Objects    []*Object
+	Pools      []*Pool
+	TaintLists []TaintList
+	Problems   []Problem
+}
+
+// Add appends other contents.
+func (c *Contents) Add(other Contents) {
+	c.Objects = append(c.Objects, other.Objects...)
+	c.Pools = append(c.Pools, other.Pools...)
+	c.TaintLists = append(c.TaintLists, other.TaintLists...)
+	c.Problems = append(c.Problems, other.Problems...)
+}
+
+// Unit is one file, one release of a chart or one overlay.
+type Unit struct {
+	Contents
+	Scope Scope
+	// Base means that the unit is not deployed as it stands, so no cluster is asked about it.
+	Base bool
+	// Clusters are those that the unit's workloads run in.
+	Clusters []*Cluster
+}
+
+// Problem is something that could not be read.
+type Problem struct {
+	Span          Span
+	Message, Hint string
+	// Broken means that the input is at fault, not merely out of reach.
+	Broken bool
+}
+
+// Input is everything that a run has read.
+type Input struct {
+	Units    []*Unit
+	Clusters []*Cluster
+	// OpenShift means that the files show the platform to be OpenShift.
+	OpenShift bool
+	// Commented are the reported files that hold a suppression comment.
+	Commented []string
+	// NestedRoots are the folders, among those asked for, that have a configuration of their own and were left alone.
+	NestedRoots []string
+	// Content returns the text of a file that was read, or nothing.
+	Content func(file string) string
+	// Files, Charts and Overlays count what was reported on.
+	Files, Charts, Overlays int
+}

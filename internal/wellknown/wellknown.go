@@ -1,0 +1,74 @@
+// Package wellknown lists the taints that platforms and add-ons set without a pool declaring them.
+package wellknown
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubetaint/kubetaint/internal/spell"
+)
+
+//go:embed taints.tsv
+var table string
+
+// Keys that Kubernetes itself sets.
+const (
+	NotReady      = "node.kubernetes.io/not-ready"
+	Unreachable   = "node.kubernetes.io/unreachable"
+	Unschedulable = "node.kubernetes.io/unschedulable"
+	ControlPlane  = "node-role.kubernetes.io/control-plane"
+	Master        = "node-role.kubernetes.io/master"
+)
+
+// Taint is what is known of a key.
+type Taint struct {
+	Key, Kind, SetBy string
+	// ReplacedBy is the successor of a retired key.
+	ReplacedBy string
+}
+
+var taints = sync.OnceValue(func() []Taint {
+	var rows []Taint
+	for line := range strings.Lines(table) {
+		if !strings.HasPrefix(line, "#") {
+			cells := strings.Split(line, "\t")
+			rows = append(rows, Taint{Key: cells[0], Kind: cells[1], SetBy: cells[2], ReplacedBy: cells[3]})
+		}
+	}
+	return rows
+})
+
+// Matches reports whether key is pattern, or starts with it when the pattern ends in "*".
+func Matches(pattern, key string) bool {
+	if prefix, open := strings.CutSuffix(pattern, "*"); open {
+		return strings.HasPrefix(key, prefix)
+	}
+	return pattern == key
+}
+
+// Lookup returns what is known of a key.
+func Lookup(key string) (Taint, bool) {
+	index := slices.IndexFunc(taints(), func(taint Taint) bool { return Matches(taint.Key, key) })
+	if index < 0 {
+		return Taint{}, false
+	}
+	return taints()[index], true
+}
+
+// Passing reports whether a key marks a state that a node goes through, not a trait of its pool.
+func Passing(key string) bool {
+	taint, _ := Lookup(key)
+	return taint.Kind == "lifecycle" || taint.Kind == "startup"
+}
+
+// Misspelt returns the well-known key that key is a likely typo of, or nothing.
+func Misspelt(key string) string {
+	for _, taint := range taints() {
+		if spell.Typo(key, taint.Key) {
+			return taint.Key
+		}
+	}
+	return ""
+}

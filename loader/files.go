@@ -1,0 +1,72 @@
+package loader
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
+)
+
+var openShiftAPI = regexp.MustCompile(`apiVersion"?: *["']?[\w.]*openshift\.io/|node\.openshift\.io/os_id`)
+
+// readFiles surveys every file, and parses those that stand on their own and are reported or tell of the cluster.
+func (l *load) readFiles() error {
+	return inParallel(l, "reading", l.files, func(f *file) error {
+		if f.format == archiveFormat || f.format == otherFormat && f.err == nil {
+			return nil
+		}
+		text, err := l.open(f)
+		if text == nil {
+			return err
+		}
+		f.commented = strings.Contains(text.Content, "kubetaint:ignore")
+		f.openShift = f.chart == nil && strings.Contains(text.Content, "openshift.io/") && openShiftAPI.MatchString(text.Content)
+		if f.consumed || f.scope != model.Reported {
+			f.topics = manifest.Survey(text)
+		}
+		if !f.consumed && (f.scope == model.Reported || f.topics.Has(manifest.Cluster|manifest.Deployers) || slices.Contains(l.given, f.path)) {
+			l.parse(f, text)
+		}
+		return nil
+	})
+}
+
+// open reads a file. Failing is an error for one that the user named, and a finding for one that was found.
+func (l *load) open(f *file) (*tree.Text, error) {
+	err := f.err
+	if err == nil {
+		var text *tree.Text
+		if text, err = l.text(f.path); err == nil {
+			return text, nil
+		}
+	}
+	if (l.targets[f.path] || slices.Contains(l.given, f.path)) && !errors.Is(err, source.ErrTooLarge) {
+		return nil, cannotRead(l.show(f.path), err)
+	}
+	f.unit = problemUnit(source.Unreadable(model.FileStart(f.path), "this file", err))
+	return nil, nil
+}
+
+func problemUnit(problems ...model.Problem) *model.Unit {
+	return &model.Unit{Contents: model.Contents{Problems: problems}}
+}
+
+func (l *load) parse(f *file, text *tree.Text) {
+	result := l.reader.Text(text)
+	if f.format == templateFormat {
+		// The file may not be YAML at all.
+		result.Problems = slices.DeleteFunc(result.Problems, func(problem model.Problem) bool {
+			return problem.Broken && !strings.Contains(text.Content, "apiVersion")
+		})
+	} else if strings.Contains(text.Content[:min(len(text.Content), 64)], "\x00") {
+		result.Problems = append(result.Problems, model.Problem{
+			Span: model.FileStart(f.path), Message: "this file is not text, or is UTF-16 without a byte order mark", Hint: "save it as UTF-8",
+		})
+	}
+	f.unit = &model.Unit{Contents: result.Contents}
+}

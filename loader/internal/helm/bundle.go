@@ -1,0 +1,162 @@
+package helm
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
+)
+
+// maxNesting bounds subcharts within subcharts, which an archive could otherwise make endless.
+const maxNesting = 12
+
+// bundle is a chart, read once. Each render gets a fresh chart.Chart from it, since Helm changes what it is given.
+type bundle struct {
+	metadata *chart.Metadata
+	// declared holds the items of the dependencies list.
+	declared  []*tree.Node
+	values    *tree.Node
+	templates []*file
+	others    []*file
+	subcharts []*bundle
+}
+
+// load reads a chart. With an error it may still return the part that could be read.
+func load(area source.Area, chart string) (*bundle, error) {
+	files, err := readChart(area, chart)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(files, 0)
+}
+
+func assemble(files []*file, depth int) (*bundle, error) {
+	b := &bundle{}
+	var descriptions []*file
+	var firstErr error
+	nested := map[string][]*file{}
+	for _, f := range files {
+		switch top, rest, _ := strings.Cut(f.name, "/"); {
+		case f.name == "Chart.yaml", f.name == "requirements.yaml":
+			descriptions = append(descriptions, f)
+		case f.name == "values.yaml":
+			b.values, firstErr = ParseValues(f.text())
+		case top == "templates":
+			b.templates = append(b.templates, f)
+		case top == "charts" && rest != "" && !strings.ContainsAny(rest[:1], "_."):
+			name, inner, _ := strings.Cut(rest, "/")
+			nested[name] = append(nested[name], &file{name: inner, data: f.data, source: f.source})
+		default:
+			b.others = append(b.others, f)
+		}
+	}
+	if err := cmp.Or(b.describe(descriptions), firstErr); err != nil {
+		return b, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(nested)) {
+		if err := b.addSubchart(name, nested[name], depth+1); err != nil {
+			return b, err
+		}
+	}
+	return b, nil
+}
+
+// describe has Helm read and validate Chart.yaml and requirements.yaml.
+func (b *bundle) describe(descriptions []*file) error {
+	var buffered []*loader.BufferedFile
+	var where model.Span
+	for _, f := range descriptions {
+		root, err := f.text().Parse()
+		if err != nil {
+			return err
+		}
+		where = where.Or(f.text().LineSpan(1))
+		b.declared = append(b.declared, root.Get("dependencies").Elements()...)
+		buffered = append(buffered, &loader.BufferedFile{Name: f.name, Data: []byte(f.text().Content)})
+	}
+	loaded, err := loader.LoadFiles(buffered)
+	switch {
+	case err == nil:
+		b.metadata = loaded.Metadata
+	case !where.IsZero():
+		return &tree.Error{Span: where, Message: err.Error()}
+	}
+	return err
+}
+
+func (b *bundle) addSubchart(name string, files []*file, depth int) (err error) {
+	if depth > maxNesting {
+		return &tree.Error{Span: model.FileStart(files[0].source.File), Message: fmt.Sprintf("subcharts nest past the limit of %d", maxNesting), Limit: true}
+	}
+	if path.Ext(name) == ".tgz" {
+		if files, err = unpack(files[0]); err != nil {
+			return err
+		}
+	}
+	if !slices.ContainsFunc(files, func(f *file) bool { return f.name == "Chart.yaml" }) {
+		return nil
+	}
+	sub, err := assemble(files, depth)
+	b.subcharts = append(b.subcharts, sub)
+	return err
+}
+
+// dependency is a subchart under the name that its values have.
+type dependency struct {
+	name string
+	span model.Span
+	// chart is nil if the subchart is absent.
+	chart *bundle
+}
+
+func (b *bundle) dependencies() []dependency {
+	var found []dependency
+	used := map[*bundle]bool{}
+	for _, declared := range b.declared {
+		name, _ := declared.Pair("name")
+		if name.Value == nil {
+			continue
+		}
+		next := dependency{name: cmp.Or(declared.Scalar("alias"), name.Value.Text), span: name.Span(), chart: b.subchart(name.Value.Text)}
+		used[next.chart] = true
+		found = append(found, next)
+	}
+	for _, sub := range b.subcharts {
+		if !used[sub] && sub.metadata != nil {
+			found = append(found, dependency{name: sub.metadata.Name, chart: sub})
+		}
+	}
+	return found
+}
+
+func (b *bundle) subchart(name string) *bundle {
+	for _, sub := range b.subcharts {
+		if sub.metadata != nil && sub.metadata.Name == name {
+			return sub
+		}
+	}
+	return nil
+}
+
+// each visits the chart and its subcharts, the deepest first, with the values path of each.
+func (b *bundle) each(prefix []string, visit func(prefix []string, chart *bundle)) {
+	for _, dependency := range b.dependencies() {
+		if dependency.chart != nil {
+			dependency.chart.each(append(slices.Clone(prefix), dependency.name), visit)
+		}
+	}
+	visit(prefix, b)
+}
+
+func (b *bundle) lacksDependency() bool {
+	return slices.ContainsFunc(b.dependencies(), func(d dependency) bool { return d.chart == nil || d.chart.lacksDependency() })
+}

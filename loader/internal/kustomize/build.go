@@ -1,0 +1,204 @@
+package kustomize
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
+)
+
+// Job is one overlay to build.
+type Job struct {
+	Area   source.Area
+	Reader manifest.Reader
+	Folder string
+	// Named means that the user asked for this very folder, so its being broken is an error.
+	Named bool
+}
+
+// overlay is a job under way.
+type overlay struct {
+	Job
+	Closure
+	// sources are the resource files and patches, in the order in which they apply.
+	sources []*input
+	result  manifest.Result
+}
+
+// input is a resource file or a patch.
+type input struct {
+	Reference
+	text *tree.Text
+}
+
+// Run builds an overlay and reads it. What is remote or missing is left out, and if the rest
+// does not build, the files are read one by one.
+func Run(job Job) manifest.Result {
+	graph := Graph{Area: job.Area}
+	o := &overlay{Job: job, Closure: graph.Closure(graph.Folder(job.Folder))}
+	o.result.Problems = o.Problems(job.Named)
+	o.readSources()
+	if o.Cycle != nil || slices.ContainsFunc(o.Files, func(file *File) bool { return file.Problem != nil }) || !o.withinLimits() {
+		o.readUnbuilt()
+		return o.result
+	}
+	documents, err := o.build(variant{})
+	if err != nil {
+		o.reportFailure(err)
+		o.readUnbuilt()
+		return o.result
+	}
+	for _, document := range o.trace(documents) {
+		o.result.Merge(job.Reader.Document(document))
+	}
+	return o.result
+}
+
+func (o *overlay) readSources() {
+	for _, reference := range o.References {
+		switch {
+		case reference.Problem != nil, reference.Role != Resource && reference.Role != Patch:
+		case reference.Path == "":
+			o.sources = append(o.sources, &input{reference, reference.Text.Embedded()})
+		default:
+			text, err := o.Area.Text(reference.Path)
+			if err != nil {
+				o.result.Problems = append(o.result.Problems, source.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
+				continue
+			}
+			o.sources = append(o.sources, &input{reference, text})
+		}
+	}
+}
+
+// withinLimits keeps an alias bomb from Kustomize, which would take the whole memory cap to die of it.
+func (o *overlay) withinLimits() bool {
+	for _, input := range o.sources {
+		for _, document := range input.text.Documents() {
+			if !manifest.HasAliases(document.Content()) {
+				continue
+			}
+			if _, err := document.Parse(); err != nil && err.Limit {
+				o.result.Problems = append(o.result.Problems, model.Problem{Span: err.Span, Message: "this document is not read: " + err.Message, Broken: true})
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (o *overlay) readUnbuilt() {
+	for _, input := range o.sources {
+		reader := o.Reader
+		reader.Fragment = input.Role == Patch
+		o.result.Merge(reader.Text(input.text))
+	}
+	o.result.Unfinished = true
+}
+
+// variant is how one build differs from the real one.
+type variant struct {
+	// without holds patches to leave out.
+	without []*input
+	// contents replaces some sources.
+	contents map[*input][]byte
+}
+
+// build returns one tree for each object of the output, or nil for those of no interest.
+func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the build failed inside Kustomize: %v", cause)
+		}
+		// A schema that one build sets would stay in force for later ones.
+		if slices.ContainsFunc(o.Files, func(file *File) bool { return file.Root.Has("openapi") }) {
+			openapi.ResetOpenAPI()
+		}
+	}()
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone // the area is the limit, and Flux builds this way too
+	resources, err := krusty.MakeKustomizer(options).Run(disk{filesys.MakeFsOnDisk(), o.Area, o.rewrite(v)}, o.Folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, resource := range resources.Resources() {
+		var root *tree.Node
+		if kind := resource.GetKind(); kind != "CustomResourceDefinition" && kind != "Secret" {
+			data, err := resource.MarshalJSON()
+			if err != nil {
+				return nil, err
+			}
+			if content := string(data); o.Reader.Wants(content) {
+				root, _ = tree.NewText(content, &model.Source{}).Parse() // JSON that was just written
+			}
+		}
+		documents = append(documents, root)
+	}
+	return documents, nil
+}
+
+// rewrite returns the files that Kustomize must see changed.
+func (o *overlay) rewrite(v variant) map[string][]byte {
+	files, dropped, inline := map[string][]byte{}, map[*tree.Node]bool{}, map[*tree.Node][]byte{}
+	for _, reference := range o.References {
+		dropped[reference.item] = dropped[reference.item] || reference.Problem != nil
+		if _, err := o.Area.Resolve(reference.Path); reference.Role == Data && err != nil {
+			files[reference.Path] = []byte{}
+		}
+	}
+	for _, input := range v.without {
+		dropped[input.item] = true
+	}
+	for input, content := range v.contents {
+		if input.Path == "" {
+			inline[input.Text] = content
+		} else {
+			files[input.Path] = content
+		}
+	}
+	for _, file := range o.Files {
+		if slices.ContainsFunc(file.References, func(r Reference) bool { return dropped[r.item] || inline[r.Text] != nil }) {
+			root := edited(file.Root, dropped, inline)
+			if !root.Has("resources") {
+				root.Set("resources", &tree.Node{Kind: tree.List}) // a kustomization may not be empty
+			}
+			files[file.Path] = encode(root)
+		}
+	}
+	return files
+}
+
+func edited(node *tree.Node, dropped map[*tree.Node]bool, inline map[*tree.Node][]byte) *tree.Node {
+	if content := inline[node]; content != nil {
+		return tree.NewString(string(content), node.Span)
+	}
+	copied := *node
+	copied.Items, copied.Pairs = nil, nil
+	for _, item := range node.Items {
+		if !dropped[item] {
+			copied.Items = append(copied.Items, edited(item, dropped, inline))
+		}
+	}
+	for _, pair := range node.Pairs {
+		if !dropped[pair.Value] {
+			copied.Pairs = append(copied.Pairs, tree.Pair{Key: pair.Key, Value: edited(pair.Value, dropped, inline)})
+		}
+	}
+	return &copied
+}
+
+func encode(root *tree.Node) []byte {
+	var data bytes.Buffer
+	_ = json.NewEncoder(&data).Encode(root.Value()) // a tree holds only JSON's types
+	return data.Bytes()
+}

@@ -1,0 +1,98 @@
+package kustomize
+
+import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
+)
+
+// Graph reads kustomizations as they are needed, each once. It is not safe for concurrent use.
+type Graph struct {
+	Area  source.Area
+	files map[string]*File
+}
+
+// Folder returns a folder's kustomization, or nil if it has none.
+func (g *Graph) Folder(folder string) *File {
+	file, known := g.files[folder]
+	if !known {
+		if path := Find(folder); path != "" {
+			file = Read(g.Area, path)
+		}
+		g.put(folder, file)
+	}
+	return file
+}
+
+func (g *Graph) put(folder string, file *File) {
+	if g.files == nil {
+		g.files = map[string]*File{}
+	}
+	g.files[folder] = file
+}
+
+// Closure is everything that goes into one build.
+type Closure struct {
+	Files []*File
+	// References are those of all the files, in the order in which Kustomize applies them.
+	References []Reference
+	// Cycle is set if a kustomization includes itself.
+	Cycle *model.Problem
+}
+
+// Closure follows a kustomization's references without building it.
+func (g *Graph) Closure(top *File) Closure {
+	var closure Closure
+	seen := map[*File]bool{}
+	var follow func(chain []*File)
+	follow = func(chain []*File) {
+		file := chain[len(chain)-1]
+		seen[file] = true
+		closure.Files = append(closure.Files, file)
+		for _, reference := range file.References {
+			if reference.Role == Nested {
+				switch nested := g.Folder(reference.Path); {
+				case nested == nil:
+					reference.Problem = &model.Problem{
+						Span: reference.Text.Span, Message: "the folder " + validate.Quote(reference.Text.Text) + " has no kustomization", Broken: true,
+					}
+				case slices.Contains(chain, nested):
+					closure.Cycle = &model.Problem{
+						Span: reference.Text.Span, Broken: true,
+						Message: validate.Quote(reference.Text.Text) + " closes a cycle of kustomizations, which would nest without limit",
+					}
+				case !seen[nested]:
+					follow(append(chain, nested))
+				}
+			}
+			closure.References = append(closure.References, reference)
+		}
+	}
+	follow([]*File{top})
+	return closure
+}
+
+// Problems returns what cannot be read. A missing file is an error only in an overlay that the user named.
+func (c Closure) Problems(named bool) []model.Problem {
+	var problems []model.Problem
+	for _, file := range c.Files {
+		if file.Problem != nil {
+			problem := *file.Problem
+			problem.Broken = problem.Broken || named
+			problems = append(problems, problem)
+		}
+	}
+	for _, reference := range c.References {
+		if reference.Problem != nil {
+			problem := *reference.Problem
+			problem.Broken = problem.Broken && named
+			problems = append(problems, problem)
+		}
+	}
+	if c.Cycle != nil {
+		problems = append(problems, *c.Cycle)
+	}
+	return problems
+}

@@ -1,0 +1,173 @@
+// Package manifest turns YAML and JSON documents into the model.
+package manifest
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/pools"
+)
+
+// Reader reads documents.
+type Reader struct {
+	// Comparisons allows the operators Gt and Lt.
+	Comparisons bool
+	// Via names the chart or overlay that the documents came from.
+	Via string
+	// Fragment means that the documents are parts of objects, such as patches, and so not workloads.
+	Fragment bool
+	// Exhaustive turns off the shortcuts that skip documents unparsed. Findings are the same either way.
+	Exhaustive bool
+}
+
+// Result is what documents hold.
+type Result struct {
+	model.Contents
+	// Unfinished means that patches or values which could not be applied may change the workloads.
+	Unfinished bool
+}
+
+// Merge appends another result.
+func (r *Result) Merge(other Result) {
+	r.Add(other.Contents)
+	r.Unfinished = r.Unfinished || other.Unfinished
+}
+
+var sourceComment = regexp.MustCompile(`(?m)^# Source: (\S+)`)
+
+// Wants reports whether a document is worth parsing.
+func (r Reader) Wants(content string) bool {
+	return surveyDocument(content) != 0 || r.Exhaustive && !hasKindLine(content, "Secret")
+}
+
+// Text reads every document of a file.
+func (r Reader) Text(text *tree.Text) Result {
+	var result Result
+	for _, document := range text.Documents() {
+		content := document.Content()
+		if !r.Wants(content) {
+			continue
+		}
+		reader := r
+		if r.Via == "" && strings.Contains(content, "# Source: ") {
+			if match := sourceComment.FindStringSubmatch(content); match != nil {
+				reader.Via = match[1]
+			}
+		}
+		switch root, err := document.Parse(); {
+		case err != nil:
+			result.Merge(reader.unparsed(document, err))
+		case hasCommentedActions(content):
+			result.Merge(reader.Recover(document))
+		default:
+			Own(root)
+			result.Merge(reader.Document(root))
+		}
+	}
+	return result
+}
+
+// unparsed says what became of a document that is not YAML.
+func (r Reader) unparsed(document tree.Document, err *tree.Error) Result {
+	content := document.Content()
+	topics := surveyDocument(content)
+	problem := model.Problem{Span: err.Span, Message: "this document does not parse: " + err.Message, Broken: MentionsEntries(content)}
+	switch {
+	case topics == 0:
+		return Result{}
+	case err.Limit:
+		problem.Message, problem.Broken = "this document is not read: "+err.Message, true
+	case isTemplated(document):
+		return r.Recover(document)
+	case !problem.Broken && (!topics.Has(Workloads|Cluster) || !strings.Contains(content, "apiVersion")):
+		return Result{}
+	default:
+		problem.Hint = "mend the syntax; until then nothing in this document is checked"
+	}
+	return Result{Contents: model.Contents{Problems: []model.Problem{problem}}}
+}
+
+// Document reads one parsed document.
+func (r Reader) Document(root *tree.Node) Result {
+	var result Result
+	for _, node := range Items(root) {
+		object := identify(node)
+		object.Via = r.Via
+		r.scan(object, node)
+		if len(object.Lists) > 0 || len(object.Misplaced) > 0 || len(object.Pods) > 0 || object.Ignore != nil {
+			result.Objects = append(result.Objects, object)
+		}
+		if !r.Fragment {
+			result.Add(pools.Read(object, node))
+		}
+	}
+	return result
+}
+
+// Items returns the objects of a list, or else the document itself.
+func Items(root *tree.Node) []*tree.Node {
+	if root.Is(tree.Null) {
+		return nil
+	}
+	itemKind, isList := strings.CutSuffix(root.Scalar("kind"), "List")
+	items := root.Get("items")
+	switch {
+	case root.Is(tree.List) && isManifest(root.Get("0")):
+		items = root
+	case !isList || !items.Is(tree.List):
+		return []*tree.Node{root}
+	}
+	var objects []*tree.Node
+	for _, item := range items.Items {
+		// The API server leaves the kind out of a typed list's items.
+		if itemKind != "" && item.Is(tree.Map) && !item.Has("kind") {
+			start := item.Span
+			start.EndLine, start.EndColumn = start.Line, start.Column+1
+			item.Set("kind", tree.NewString(itemKind, start))
+			item.Set("apiVersion", tree.NewString(root.Scalar("apiVersion"), start))
+		}
+		objects = append(objects, Items(item)...)
+	}
+	return objects
+}
+
+// Own names each object of a freshly parsed document as the owner of its spans.
+func Own(root *tree.Node) {
+	for _, node := range Items(root) {
+		object := identify(node)
+		if owner := object.Kind + "/" + object.Namespace + "/" + object.Name; node == root {
+			root.Span.Source.Owner = owner
+		} else {
+			node.Own(owner)
+		}
+	}
+}
+
+func isManifest(node *tree.Node) bool {
+	return node.Is(tree.Map) && node.Scalar("apiVersion") != "" && node.Scalar("kind") != ""
+}
+
+func identify(node *tree.Node) *model.Object {
+	if !isManifest(node) {
+		return &model.Object{Span: node.Span}
+	}
+	kind, _ := node.Pair("kind")
+	object := &model.Object{APIVersion: node.Scalar("apiVersion"), Span: kind.Span()}
+	object.Kind, object.Namespace = kind.Value.Text, node.Scalar("metadata", "namespace")
+	if object.Name = node.Scalar("metadata", "name"); object.Name == "" {
+		object.Name = node.Scalar("metadata", "generateName")
+	}
+	return object
+}
+
+// Values reads chart values, whatever keys they happen to have.
+func (r Reader) Values(root *tree.Node) Result {
+	if root == nil {
+		return Result{}
+	}
+	object := &model.Object{ObjectRef: model.ObjectRef{Via: r.Via}, Span: root.Span}
+	r.scan(object, root)
+	return Result{Contents: model.Contents{Objects: []*model.Object{object}}}
+}

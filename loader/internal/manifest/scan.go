@@ -1,0 +1,166 @@
+package manifest
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+)
+
+// scanner finds the tolerations of one object, at any depth.
+type scanner struct {
+	Reader
+	object *model.Object
+	// holder is the path of the one map that may have tolerations, for a kind where that is known.
+	holder []string
+}
+
+func (r Reader) scan(object *model.Object, root *tree.Node) {
+	if meansSomethingElse(object) || isChartTest(root) {
+		return
+	}
+	s := scanner{Reader: r, object: object, holder: listHolderPath(object)}
+	root.Walk(s.enter)
+	s.namespaceLists(root)
+	if !r.Fragment {
+		object.Pods = pods(object, root)
+	}
+}
+
+// isChartTest recognises a helm-unittest suite, whose values are made up on purpose.
+func isChartTest(root *tree.Node) bool { return root.Get("tests", "0").Has("asserts") }
+
+func (s scanner) enter(at tree.Visit) bool {
+	name, node := at.Name(), at.Node
+	switch {
+	case skipsKey(s.object, name, len(at.Path)):
+		return false
+	case s.holder != nil:
+		return s.enterKnownKind(at)
+	case name == "tolerations" && s.mustBeList(at), entry.NamesTolerations(name) && name != "clusterTolerations" && entry.ListLike(node):
+		s.add(at.Path, tree.Pair{Key: at.Key, Value: node})
+		return false
+	case node.Is(tree.String):
+		s.embedded(at)
+	case len(at.Path) > 0 && isManifest(node):
+		s.nested(at)
+		return false
+	case node.Has("op") && node.Has("path"):
+		return !s.operation(at)
+	}
+	return true
+}
+
+// mustBeList reports whether a key named tolerations, in a kind that is not known, can only mean a pod's list.
+func (s scanner) mustBeList(at tree.Visit) bool {
+	inValues := slices.ContainsFunc(at.Path, func(step string) bool { return strings.HasPrefix(step, "values") || step == "chartValues" })
+	if s.object.Kind == "" || inValues {
+		return false
+	}
+	return at.Parent.Get("containers").Is(tree.List) || at.Node.Is(tree.List) || entry.Like(at.Node)
+}
+
+func (s scanner) enterKnownKind(at tree.Visit) bool {
+	name, node := at.Name(), at.Node
+	if at.Key == nil {
+		return true
+	}
+	inPlace := slices.Equal(at.Path[:len(at.Path)-1], s.holder)
+	collection := node.Is(tree.List) || node.Is(tree.Map)
+	where := strings.Join(s.holder, ".") + ".tolerations"
+	defect := model.Defect{Span: at.Key.Span, Hint: "move the list to " + where}
+	switch {
+	case name == "tolerations" && inPlace:
+		s.add(at.Path, tree.Pair{Key: at.Key, Value: node}).InPodSpec = !s.object.IsRuntimeClass()
+		return false
+	case name == "tolerations" && collection:
+		defect.Message = fmt.Sprintf("%s has tolerations at %s, where Kubernetes has no such field, so its pods get none of them", s.object, pathText(at.Path))
+	case name == oldAnnotation && !node.Empty() && !node.Undecided():
+		defect.Message = fmt.Sprintf("%s has tolerations in the annotation %s, which Kubernetes ignores", s.object, name)
+	case collection && (entry.Misspelt(name) || inPlace && name == "taints"):
+		defect.Message = fmt.Sprintf("%s has a field %q, which Kubernetes does not know, so its pods get none of these tolerations", s.object, name)
+		if inPlace {
+			defect.Hint = `write "tolerations"`
+		}
+	default:
+		return true
+	}
+	s.object.Misplaced = append(s.object.Misplaced, defect)
+	return false
+}
+
+func (s scanner) add(path []string, pair tree.Pair) *model.TolerationList {
+	list := entry.Tolerations(pair, s.Comparisons)
+	list.Path = slices.Clone(path)
+	s.object.Lists = append(s.object.Lists, list)
+	return &s.object.Lists[len(s.object.Lists)-1]
+}
+
+// nested reads a manifest inside another, by its own kind. It may be a patch or a pattern, so only its lists count.
+func (s scanner) nested(at tree.Visit) {
+	inner, reader := identify(at.Node), s.Reader
+	reader.Fragment = true
+	reader.scan(inner, at.Node)
+	s.adopt(at.Path, inner)
+}
+
+func (s scanner) adopt(path []string, inner *model.Object) {
+	for _, list := range inner.Lists {
+		list.Path, list.InPodSpec = slices.Concat(path, list.Path), false
+		s.object.Lists = append(s.object.Lists, list)
+	}
+}
+
+// embeddedKeys hold YAML as a string: chart values, or a patch.
+var embeddedKeys = []string{"values", "valuesContent", "values.yaml", "patch"}
+
+func (s scanner) embedded(at tree.Visit) {
+	if !slices.Contains(embeddedKeys, at.Name()) || !strings.Contains(at.Node.Text, "olerations") {
+		return
+	}
+	reader := s.Reader
+	reader.Fragment = true
+	for _, inner := range reader.Text(at.Node.Embedded()).Objects {
+		s.adopt(at.Path, inner)
+	}
+}
+
+var tolerationsPointer = regexp.MustCompile(`/tolerations(/(-|\d+))?$`)
+
+// operation reads the entries that a JSON patch operation writes, and reports whether it has any.
+func (s scanner) operation(at tree.Visit) bool {
+	value, found := at.Node.Pair("value")
+	pointer := tolerationsPointer.FindStringSubmatch(at.Node.Scalar("path"))
+	if !found || pointer == nil || at.Node.Scalar("op") == "test" {
+		return false
+	}
+	if pointer[1] != "" {
+		written := *value.Value
+		written.Span = at.Node.Span
+		value.Value = &tree.Node{Kind: tree.List, Items: []*tree.Node{&written}}
+	}
+	if entry.ListLike(value.Value) {
+		s.add(at.Path, value).Open = pointer[1] != ""
+	}
+	return true
+}
+
+// pathText writes a path as Kubernetes does: spec.containers[0].name.
+func pathText(path []string) string {
+	var text strings.Builder
+	for i, step := range path {
+		switch {
+		case step != "" && strings.Trim(step, "0123456789") == "":
+			text.WriteString("[" + step + "]")
+		case i > 0:
+			text.WriteString("." + step)
+		default:
+			text.WriteString(step)
+		}
+	}
+	return text.String()
+}

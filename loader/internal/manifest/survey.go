@@ -1,0 +1,99 @@
+package manifest
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+	"github.com/kubetaint/kubetaint/loader/internal/pools"
+)
+
+// Topics is what a text may hold, judged by its words alone. It errs towards more.
+type Topics uint8
+
+// The topics.
+const (
+	// Entries are tolerations and taints.
+	Entries Topics = 1 << iota
+	// Workloads are pod templates.
+	Workloads
+	// Cluster is whatever tells of the cluster: pools, and objects that give pods tolerations.
+	Cluster
+	// Deployers are the objects that make Flux or Argo CD render a chart or an overlay.
+	Deployers
+)
+
+// Has reports whether one of the topics is present.
+func (t Topics) Has(topics Topics) bool { return t&topics != 0 }
+
+// Survey finds the topics of a file without parsing it.
+func Survey(text *tree.Text) Topics {
+	var topics Topics
+	for _, document := range text.Documents() {
+		topics |= surveyDocument(document.Content())
+	}
+	return topics
+}
+
+func surveyDocument(content string) Topics {
+	// CRDs are most of the bytes in real repositories, and a Secret's lines must never reach a report.
+	if hasKindLine(content, "CustomResourceDefinition") || hasKindLine(content, "Secret") {
+		return 0
+	}
+	var topics Topics
+	if containsAny(content, "containers") {
+		topics |= Workloads
+	}
+	if containsAny(content, "olerat", "taint", "Taint") || hasMisspeltKey(content) {
+		topics |= Entries
+	}
+	if pools.Mentioned(content) || containsAny(content, defaultTolerations) ||
+		tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
+		topics |= Cluster
+	}
+	if containsAny(content, "toolkit.fluxcd.io/") || containsAny(content, "argoproj.io/") && containsAny(content, "Application") {
+		topics |= Deployers
+	}
+	return topics
+}
+
+func containsAny(content string, words ...string) bool {
+	for _, word := range words {
+		if strings.Contains(content, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasKindLine(content, kind string) bool {
+	before, after, found := strings.Cut(content, "kind: "+kind)
+	return found && (before == "" || strings.HasSuffix(before, "\n")) && (after == "" || after[0] == '\n' || after[0] == '\r')
+}
+
+func hasMisspeltKey(content string) bool {
+	for rest := content; ; {
+		before, after, found := strings.Cut(rest, ":")
+		if !found {
+			return false
+		}
+		before = strings.TrimRight(before, `"' `)
+		if entry.Misspelt(before[strings.LastIndexAny(before, " \n\t\"'{,")+1:]) {
+			return true
+		}
+		rest = after
+	}
+}
+
+var entryWord = regexp.MustCompile(`[tT]oleration|(^|[^a-z])taint|Taint`)
+
+// MentionsEntries reports whether a text speaks of tolerations or taints.
+func MentionsEntries(content string) bool { return entryWord.MatchString(content) }
+
+var alias = regexp.MustCompile(`\*[\w-]+\s*([,\]}]|\r?\n|$)`)
+
+// HasAliases reports whether a document may use YAML aliases.
+func HasAliases(content string) bool {
+	return strings.Contains(content, " &") && !hasKindLine(content, "CustomResourceDefinition") && alias.MatchString(content)
+}

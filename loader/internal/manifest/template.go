@@ -1,0 +1,104 @@
+package manifest
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+var (
+	// Actions of Go templates, Jinja, ERB, Terraform's templatefile, shell-style substitution and ytt.
+	action          = regexp.MustCompile(`(?s)\{\{-? */\*.*?\*/ *-?\}\}|\$?\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|[%$]\{(?:[^{}]|\{[^{}]*\})*\}|(?m:^ *\$\(?\w+\)?\r?$)|#@[^\n]*`)
+	actionKeyword   = regexp.MustCompile(`^(?:\{\{|\{%|<%|%\{|#@)[-~+]?\s*(\w+|/\*)`)
+	commentedAction = regexp.MustCompile(`(?m)^\s*#\s*\{[{%]-?\s*(if|else|range|with|for)\b|#@ `)
+)
+
+// hasCommentedActions recognises templates that hide their conditions in comments, and so parse as YAML.
+func hasCommentedActions(content string) bool {
+	return containsAny(content, "# {", "#{", "#@ ") && commentedAction.MatchString(content)
+}
+
+// isTemplated reports whether template syntax explains why a document does not parse.
+func isTemplated(document tree.Document) bool {
+	content := document.Content()
+	if containsAny(content, "{{", "{%", "<%", "%{ ", "%{~") {
+		return true
+	}
+	// Shell variables are common in plain manifests too, so they must be the cause.
+	masked, lines := mask(content)
+	_, err := tree.NewText(masked, document.Text.Span(0, 0).Source).Parse()
+	return masked != content && (err == nil || len(lines) > 0)
+}
+
+// lineRole is what a line that holds only actions does.
+type lineRole int
+
+const (
+	opens lineRole = iota + 1
+	switches
+	closes
+	prints
+)
+
+func roleOf(action string) lineRole {
+	keyword := ""
+	if match := actionKeyword.FindStringSubmatch(action); match != nil {
+		keyword = match[1]
+	}
+	switch keyword {
+	case "if", "unless", "with", "range", "for", "define", "block", "def", "macro":
+		return opens
+	case "else", "elif", "elsif":
+		return switches
+	case "end", "endif", "endfor", "endblock", "endmacro":
+		return closes
+	case "/*":
+		return 0
+	}
+	if strings.HasPrefix(action, "{#") {
+		return 0
+	}
+	return prints
+}
+
+// mask makes a template look like YAML, keeping every line and column. An action within a line becomes a
+// placeholder. A line of actions becomes blank, and what it did is returned under its index.
+func mask(content string) (string, map[int][]lineRole) {
+	var masked strings.Builder
+	roles := map[int][]lineRole{}
+	matches := action.FindAllStringIndex(content, -1)
+	blanked := []byte(content)
+	for _, match := range matches {
+		copy(blanked[match[0]:], strings.Repeat(" ", match[1]-match[0]))
+	}
+	done, line := 0, 0
+	for _, match := range matches {
+		start, end := match[0], match[1]
+		line += strings.Count(content[done:start], "\n")
+		masked.WriteString(content[done:start])
+		before := string(blanked[strings.LastIndexByte(content[:start], '\n')+1 : start])
+		rest, _, _ := strings.Cut(content[end:], "\n")
+		after, _, _ := strings.Cut(string(blanked[end:end+len(rest)]), "#")
+		role := roleOf(content[start:end])
+		alone := strings.Trim(before, " \t#") == "" && strings.TrimSpace(after) == ""
+		if alone && role != 0 {
+			roles[line] = append(roles[line], role)
+		}
+		for i, part := range strings.Split(content[start:end], "\n") {
+			width := utf8.RuneCountInString(part)
+			switch {
+			case i > 0:
+				line++
+				masked.WriteString("\n" + strings.Repeat(" ", width))
+			case alone || role == 0:
+				masked.WriteString(strings.Repeat(" ", width))
+			default:
+				masked.WriteString("$" + strings.Repeat("X", width-1))
+			}
+		}
+		done = end
+	}
+	return masked.String() + content[done:], roles
+}

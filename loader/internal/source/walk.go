@@ -1,0 +1,96 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+var skippedFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_modules", "vendor"}
+
+// Walker lists files as git sees them. It visits each file once, however many walks or links lead to it.
+type Walker struct {
+	Area Area
+	// Top is the folder from which .gitignore files count. If it is empty they count from the start of a walk.
+	Top string
+	// Skip may leave out a folder.
+	Skip func(folder string) bool
+	// Visit gets each file's resolved path, or its own with the reason why it cannot be followed.
+	Visit func(path string, err error)
+
+	folders map[string]bool
+}
+
+// Walk lists the files under a resolved folder, even if that is itself ignored.
+func (w *Walker) Walk(start string) {
+	var above []gitignore.Pattern
+	for folder := start; folder != w.Top && model.Under(w.Top, folder); {
+		folder = filepath.Dir(folder)
+		above = append(w.patterns(folder), above...)
+	}
+	if gitignore.NewMatcher(above).Match(split(start), true) {
+		above = nil
+	}
+	if w.folders == nil {
+		w.folders = map[string]bool{}
+	}
+	w.walk(start, above)
+}
+
+func (w *Walker) walk(folder string, patterns []gitignore.Pattern) {
+	if w.folders[folder] {
+		return
+	}
+	w.folders[folder] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		w.Visit(folder, err)
+	}
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" }) {
+		patterns = slices.Concat(patterns, w.patterns(folder))
+	}
+	matcher, steps := gitignore.NewMatcher(patterns), split(folder)
+	for _, entry := range entries {
+		path, isFolder := filepath.Join(folder, entry.Name()), entry.IsDir()
+		if len(patterns) > 0 && matcher.Match(append(steps, entry.Name()), isFolder) {
+			continue
+		}
+		if entry.Type()&fs.ModeSymlink != 0 {
+			resolved, err := w.Area.Resolve(path)
+			if err != nil {
+				w.Visit(path, err)
+				continue
+			}
+			path, isFolder = resolved, IsFolder(resolved)
+			if model.Under(path, folder) {
+				continue // a link back up would widen the walk
+			}
+		}
+		switch {
+		case !isFolder:
+			w.Visit(path, nil)
+		case !slices.Contains(skippedFolders, entry.Name()) && !w.Skip(path):
+			w.walk(path, patterns)
+		}
+	}
+}
+
+func (w *Walker) patterns(folder string) []gitignore.Pattern {
+	data, _, _ := w.Area.Read(filepath.Join(folder, ".gitignore")) // a missing file ignores nothing
+	var patterns []gitignore.Pattern
+	for line := range strings.Lines(tree.Decode(data)) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, split(folder)))
+		}
+	}
+	return patterns
+}
+
+func split(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }

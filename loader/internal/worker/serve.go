@@ -1,0 +1,68 @@
+package worker
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// MaxMemory is the most that one worker may use, in bytes.
+const MaxMemory = 1 << 30
+
+// Serve makes this process a worker: it answers jobs from standard input until that closes, and then exits.
+func Serve[Job, Result any](handle func(Job) Result) {
+	results := gob.NewEncoder(os.Stdout)
+	os.Stdout = os.Stderr // a library that prints must not corrupt a result
+	log.SetOutput(io.Discard)
+	http.DefaultTransport = offline{}
+	debug.SetMaxStack(MaxMemory / 4)
+	debug.SetMemoryLimit(MaxMemory / 4 * 3)
+	debug.SetGCPercent(400)
+	go watchMemory()
+
+	// Reading goes on during a job, so that a worker stuck in a render still ends with its parent.
+	jobs := make(chan Job)
+	go func() {
+		for decoder := gob.NewDecoder(os.Stdin); ; {
+			var job Job
+			if decoder.Decode(&job) != nil {
+				os.Exit(0)
+			}
+			jobs <- job
+		}
+	}()
+	for job := range jobs {
+		if err := results.Encode(handle(job)); err != nil {
+			crash(err.Error())
+		}
+	}
+}
+
+// watchMemory polls, because a limit set in the kernel would not work on macOS and Windows.
+func watchMemory() {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for range time.Tick(20 * time.Millisecond) {
+		metrics.Read(samples)
+		if samples[0].Value.Uint64()-samples[1].Value.Uint64() > MaxMemory {
+			crash("out of memory")
+		}
+	}
+}
+
+func crash(reason string) {
+	fmt.Fprintln(os.Stderr, "\nfatal error: "+reason)
+	os.Exit(2)
+}
+
+type offline struct{}
+
+func (offline) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.New("kubetaint does not use the network")
+}

@@ -1,0 +1,150 @@
+package loader
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
+)
+
+// resolvePaths checks the paths given, and settles the area that may be read.
+func (l *load) resolvePaths() error {
+	for _, allowed := range []string{l.Directory, l.Root, config.GitTop(l.Root)} {
+		l.allow(allowed)
+	}
+	for _, path := range l.Paths {
+		resolved, err := l.resolve(path)
+		if err != nil {
+			return err
+		}
+		l.targets[resolved] = true
+	}
+	for _, path := range l.Cluster {
+		resolved, err := l.resolve(path)
+		if err != nil {
+			return fmt.Errorf("--cluster: %w", err)
+		}
+		l.given = append(l.given, resolved)
+	}
+	return nil
+}
+
+func (l *load) allow(path string) {
+	if path != "" && !slices.ContainsFunc(l.area, func(allowed string) bool { return model.Under(allowed, path) }) {
+		l.area = append(l.area, path)
+	}
+}
+
+// resolve makes a path that the user gave absolute and readable. A stream is read at once.
+func (l *load) resolve(path string) (string, error) {
+	if path == "-" {
+		return model.Stdin, l.readStdin()
+	}
+	absolute := path
+	if !filepath.IsAbs(path) {
+		absolute = filepath.Join(l.Directory, path)
+	}
+	info, err := os.Stat(absolute)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		_, err = os.ReadDir(absolute)
+	case !info.Mode().IsRegular():
+		if l.streams[absolute], err = source.ReadNamed(absolute); err == nil && len(l.streams[absolute]) == 0 {
+			err = errors.New("nothing came through this pipe")
+		}
+		if err == nil {
+			return absolute, nil
+		}
+	}
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return "", cannotRead(path, err)
+	}
+	l.allow(absolute)
+	return absolute, nil
+}
+
+func cannotRead(path string, err error) error {
+	return fmt.Errorf("cannot read %s: %s", path, source.Reason(err))
+}
+
+func (l *load) readStdin() (err error) {
+	if l.streams[model.Stdin] != nil {
+		return errors.New("standard input can be named only once")
+	}
+	if l.Stdin != nil {
+		if l.streams[model.Stdin], err = source.ReadStream(l.Stdin); err != nil {
+			return cannotRead("standard input", err)
+		}
+	}
+	if len(bytes.TrimSpace(l.streams[model.Stdin])) == 0 {
+		return errors.New("standard input is empty: did the command before the pipe fail?")
+	}
+	return nil
+}
+
+// text reads a resolved path or a stream.
+func (l *load) text(path string) (*tree.Text, error) {
+	data, isStream := l.streams[path]
+	if !isStream {
+		var err error
+		if data, err = source.ReadResolved(path); err != nil {
+			return nil, err
+		}
+	}
+	return tree.DecodeText(data, &model.Source{File: path}), nil
+}
+
+func (l *load) content(path string) string {
+	if _, err := l.area.Resolve(path); err != nil && l.streams[path] == nil {
+		return ""
+	}
+	text, err := l.text(path)
+	if err != nil {
+		return ""
+	}
+	return text.Content
+}
+
+// named reports whether a path is a target or lies under one.
+func (l *load) named(path string) bool {
+	for ; !l.targets[path]; path = filepath.Dir(path) {
+		if filepath.Dir(path) == path {
+			return false
+		}
+	}
+	return true
+}
+
+// show writes a path as the user sees it.
+func (l *load) show(path string) string { return model.Relative(l.Directory, path) }
+
+// owner returns the outermost chart that a path is part of, or else its nearest kustomization's folder.
+func owner(path string) string {
+	chart, overlay := "", ""
+	for folder := path; filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
+		if (chart == "" || filepath.Dir(chart) == filepath.Join(folder, "charts")) && source.Exists(filepath.Join(folder, "Chart.yaml")) {
+			chart = folder
+		}
+		if overlay == "" && kustomize.Find(folder) != "" {
+			overlay = folder
+		}
+	}
+	if chart == path {
+		return ""
+	} else if chart != "" {
+		return chart
+	}
+	return overlay
+}

@@ -1,0 +1,137 @@
+package loader
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/worker"
+)
+
+// render is a planned release of a chart, or build of an overlay.
+type render struct {
+	part
+	job job
+	// One of chart and closure is set.
+	chart   *chart
+	closure *kustomize.Closure
+	// inputs are the files that feed the render.
+	inputs []string
+	anchor model.Span
+	// problems were found while planning.
+	problems []model.Problem
+	done     bool
+}
+
+// job is what a worker is sent. One field is set.
+type job struct {
+	Chart   *helm.Job
+	Overlay *kustomize.Job
+}
+
+// Serve makes this process a render worker, and does not return. The program that Options.Worker names must call it.
+func Serve() {
+	worker.Serve(func(j job) manifest.Result {
+		if j.Chart != nil {
+			return helm.Run(*j.Chart)
+		}
+		return kustomize.Run(*j.Overlay)
+	})
+}
+
+// renderAll renders in two rounds, because the cluster decides how much else is worth it.
+func (l *load) renderAll() error {
+	l.surveyRenders()
+	if err := l.renderWhere(l.neededAtOnce); err != nil {
+		return err
+	}
+	if err := l.assembleClusters(); err != nil {
+		return err
+	}
+	var affected []*file
+	for _, f := range l.files {
+		if f.scope == model.Affected && f.unit == nil && f.topics.Has(manifest.Entries|manifest.Workloads) {
+			affected = append(affected, f)
+		}
+	}
+	err := inParallel(l, "reading", affected, func(f *file) error {
+		text, err := l.open(f)
+		if text != nil {
+			l.parse(f, text)
+		}
+		return err
+	})
+	if err == nil {
+		err = l.renderWhere(l.neededForCluster)
+	}
+	for _, r := range l.renders {
+		if !r.done && r.scope == model.Reported {
+			r.unit = problemUnit(r.closure.Problems(false)...)
+		}
+	}
+	return err
+}
+
+// surveyRenders gives each render the topics of its inputs.
+func (l *load) surveyRenders() {
+	for _, r := range l.renders {
+		for _, path := range r.inputs {
+			f := l.byPath[path]
+			if f == nil || f.format == otherFormat || f.format == archiveFormat || f.err != nil {
+				// It was not surveyed, being ignored by git, excluded or oddly named.
+				if text, err := l.area.Text(path); err == nil {
+					r.topics |= manifest.Survey(text)
+				} else {
+					r.topics |= manifest.Entries
+				}
+				continue
+			}
+			r.topics |= f.topics
+		}
+	}
+}
+
+func (l *load) neededAtOnce(r *render) bool {
+	if r.topics.Has(manifest.Cluster) && (!r.base || len(l.given)+len(l.Config.Clusters) > 0) {
+		return true
+	}
+	return r.scope == model.Reported && (r.chart != nil || r.job.Overlay.Named || r.topics.Has(manifest.Entries) || l.Exhaustive)
+}
+
+func (l *load) neededForCluster(r *render) bool {
+	if r.scope == model.Context || r.base {
+		return false
+	}
+	tainted := slices.ContainsFunc(r.clusters, func(cluster *model.Cluster) bool {
+		return slices.ContainsFunc(cluster.Pools, func(pool *model.Pool) bool { return len(pool.Taints) > 0 })
+	})
+	return l.AllWorkloads || r.chart != nil || r.topics.Has(manifest.Entries) || tainted && r.topics.Has(manifest.Workloads)
+}
+
+func (l *load) renderWhere(needed func(*render) bool) error {
+	var renders []*render
+	for _, r := range l.renders {
+		if !r.done && needed(r) {
+			renders = append(renders, r)
+		}
+	}
+	return inParallel(l, "rendering", renders, func(r *render) error {
+		result, err := l.workers.Run(l.ctx, r.job)
+		if limit, passed := errors.AsType[*worker.LimitError](err); passed {
+			result = manifest.Result{}
+			result.Problems = []model.Problem{{
+				Span: r.anchor, Broken: true, Message: "the render was stopped: " + limit.Reason,
+				Hint: "look for a loop or a template that calls itself; --timeout raises the time limit",
+			}}
+		} else if err != nil {
+			return err
+		}
+		result.Problems = append(result.Problems, r.problems...)
+		r.unit, r.done = &model.Unit{Contents: result.Contents}, true
+		r.base = r.base || result.Unfinished || len(r.problems) > 0
+		return nil
+	})
+}

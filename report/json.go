@@ -1,0 +1,56 @@
+package report
+
+import (
+	"bufio"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+type jsonReport struct {
+	Version  int           `json:"version"`
+	Findings []jsonFinding `json:"findings"`
+	Summary  model.Summary `json:"summary"`
+}
+
+type jsonFinding struct {
+	Rule        string            `json:"rule"`
+	Severity    string            `json:"severity"`
+	Message     string            `json:"message"`
+	Hint        string            `json:"hint"`
+	File        string            `json:"file"`
+	Line        int               `json:"line"`
+	Column      int               `json:"column"`
+	EndLine     int               `json:"endLine"`
+	EndColumn   int               `json:"endColumn"`
+	Approximate bool              `json:"approximate"`
+	Fixable     bool              `json:"fixable"`
+	Fingerprint string            `json:"fingerprint"`
+	Clusters    []string          `json:"clusters"`
+	Objects     []model.ObjectRef `json:"objects"`
+	Related     []jsonRelated     `json:"related"`
+}
+
+type jsonRelated struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+}
+
+func writeJSON(out *bufio.Writer, result *model.Result, _ Options) error {
+	report := jsonReport{Version: 1, Findings: make([]jsonFinding, len(result.Findings)), Summary: result.Summary}
+	for i, finding := range result.Findings {
+		span := finding.Span
+		related := make([]jsonRelated, len(finding.Related))
+		for j, other := range finding.Related {
+			related[j] = jsonRelated{model.Relative(result.Directory, other.Span.File()), other.Span.Line, other.Span.Column, other.Message}
+		}
+		report.Findings[i] = jsonFinding{
+			Rule: finding.Rule, Severity: finding.Severity.String(), Message: finding.Message, Hint: finding.Hint,
+			File: model.Relative(result.Directory, span.File()), Line: span.Line, Column: span.Column, EndLine: span.EndLine, EndColumn: span.EndColumn,
+			Approximate: !span.Exact(), Fixable: len(finding.Edits) > 0, Fingerprint: finding.Fingerprint,
+			Clusters: orEmpty(finding.Clusters), Objects: orEmpty(finding.Objects), Related: related,
+		}
+	}
+	return encodeJSON(out, report)
+}

@@ -1,0 +1,72 @@
+// Package report writes the result of a run in each format.
+package report
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/spell"
+)
+
+// Options says how to write a report.
+type Options struct {
+	Format string
+	// Version is the version of the program.
+	Version string
+	// Notes shows notes in the formats that otherwise only count them.
+	Notes bool
+	// Color and Quiet are for text. Quiet leaves out the summary.
+	Color, Quiet bool
+}
+
+type format struct {
+	name  string
+	write func(out *bufio.Writer, result *model.Result, options Options) error
+}
+
+var formats = []format{{"text", writeText}, {"json", writeJSON}, {"sarif", writeSARIF}}
+
+// Formats names the formats that Write takes.
+func Formats() []string {
+	names := make([]string, len(formats))
+	for i, f := range formats {
+		names[i] = f.name
+	}
+	return names
+}
+
+// Write writes the findings of a run.
+func Write(w io.Writer, result *model.Result, options Options) error {
+	index := slices.Index(Formats(), options.Format)
+	if index < 0 {
+		return fmt.Errorf("unknown format %q: %s", options.Format, spell.Suggest(options.Format, Formats()))
+	}
+	out := bufio.NewWriter(w)
+	if err := formats[index].write(out, result, options); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func encodeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// shown returns the findings that a format for people lists.
+func shown(result *model.Result, options Options) []model.Finding {
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(finding model.Finding) bool { return finding.Severity == model.Note && !options.Notes })
+}
+
+func orEmpty[Item any](items []Item) []Item {
+	if items == nil {
+		return []Item{}
+	}
+	return items
+}

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+type jsonRule struct {
+	Name      string `json:"name"`
+	Severity  string `json:"severity"`
+	Summary   string `json:"summary"`
+	Rationale string `json:"rationale"`
+	Bad       string `json:"bad"`
+	Good      string `json:"good"`
+}
+
+// WriteRules describes rules as text, json or markdown. Text lists several rules, and explains a single one.
+func WriteRules(out io.Writer, infos []model.RuleInfo, options Options) error {
+	w := textWriter{out: bufio.NewWriter(out)}
+	switch {
+	case options.Format == "json":
+		rules := make([]jsonRule, len(infos))
+		for i, info := range infos {
+			rules[i] = jsonRule{info.Name, info.Severity.String(), info.Summary, info.Rationale, info.Bad, info.Good}
+		}
+		return encodeJSON(out, struct {
+			Version int        `json:"version"`
+			Rules   []jsonRule `json:"rules"`
+		}{1, rules})
+	case options.Format == "markdown":
+		w.rulesPage(infos)
+	case len(infos) == 1:
+		info := infos[0]
+		w.printf("%s (%s)\n\n%s\n\n%s\n", printable(info.Name), levels(info), printable(info.Summary), wrap(printable(info.Rationale)))
+		if info.Bad != "" {
+			w.printf("\nBad:\n\n%s\nGood:\n\n%s", indent(info.Bad), indent(info.Good))
+		}
+	default:
+		for _, info := range infos {
+			w.printf("%-28s %-8s %s\n", printable(info.Name), info.Severity, printable(info.Summary))
+		}
+	}
+	return w.out.Flush()
+}
+
+func (w textWriter) rulesPage(infos []model.RuleInfo) {
+	w.printf("# Rules\n\n%s\n\n", wrap("An **error** is refused by Kubernetes or by the tool that reads the file, or certainly fails. "+
+		"A **warning** is accepted but very likely not what the author meant. A **note** is worth knowing and fails nothing by default. "+
+		"`kubetaint rules --format markdown` writes this page."))
+	w.printf("| Rule | Level | Finds |\n|---|---|---|\n")
+	for _, info := range infos {
+		w.printf("| [`%s`](#%[1]s) | %s | %s |\n", info.Name, levels(info), info.Summary)
+	}
+	for _, info := range infos {
+		w.printf("\n## %s\n\n%s\n", info.Name, wrap(info.Rationale))
+		if info.Bad != "" {
+			w.printf("\nBad:\n\n```yaml\n%s```\n\nGood:\n\n```yaml\n%s```\n", info.Bad, info.Good)
+		}
+	}
+}
+
+func levels(info model.RuleInfo) string { return cmp.Or(info.Levels, info.Severity.String()) }
+
+func indent(text string) string {
+	return "    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ") + "\n"
+}
+
+func wrap(text string) string {
+	const width = 100
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, lineStart(word))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

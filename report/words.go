@@ -1,0 +1,116 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// printable makes a user's text safe for a terminal and a CI log: it can move no cursor, start no line,
+// reorder nothing, and hold no workflow command of the old form, which counts anywhere in a line.
+func printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\t':
+			safe.WriteByte(' ')
+		case unicode.IsGraphic(r):
+			safe.WriteRune(r)
+		default:
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return strings.ReplaceAll(safe.String(), "##[", `##\[`)
+}
+
+// lineStart is printable for text that opens a line, where "::" would be a workflow command.
+func lineStart(text string) string {
+	if text = printable(text); strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return "./" + text
+	}
+	return text
+}
+
+func clip(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
+
+func count(number int, noun string) string {
+	if number != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", number, noun)
+}
+
+// withHint is a finding as one line, for formats that have no place for a hint.
+func withHint(finding model.Finding) string {
+	text := finding.Message
+	if !finding.Span.Exact() {
+		text += " (approximate position)"
+	}
+	if finding.Hint != "" {
+		text += ". Hint: " + finding.Hint
+	}
+	if !strings.HasSuffix(text, "?") {
+		text += "."
+	}
+	return printable(text)
+}
+
+// summaryLine says what was found, what was read, and what was not.
+func summaryLine(result *model.Result, options Options) string {
+	summary := result.Summary
+	found := counts([]int{summary.Errors, summary.Warnings, summary.Notes}, "error", "warning", "note")
+	switch {
+	case found == "":
+		found = "No findings"
+	case summary.Notes > 0 && !options.Notes:
+		found += " (see --notes)"
+	}
+	read := count(summary.Files, "file")
+	if parts := counts([]int{summary.Charts, summary.Overlays, summary.Workloads, summary.Pools}, "chart", "overlay", "workload", "pool"); parts != "" {
+		read += " (" + parts + ")"
+	}
+	clauses := []string{found + " in " + read}
+	if summary.NotChecked > 0 {
+		clauses = append(clauses, fmt.Sprintf("%d not checked", summary.NotChecked))
+	}
+	if summary.Suppressed > 0 {
+		clauses = append(clauses, fmt.Sprintf("%d suppressed", summary.Suppressed))
+	}
+	if doubtful := slices.IndexFunc(result.Clusters, func(cluster *model.Cluster) bool { return cluster.Doubt != "" }); doubtful >= 0 {
+		clauses = append(clauses, "the cluster is taken as partial, because "+result.Clusters[doubtful].Doubt)
+	} else if len(result.Clusters) == 0 && summary.Workloads > 0 {
+		clauses = append(clauses, "no cluster is known: give one with --cluster")
+	}
+	return printable(strings.Join(clauses, "; ")) + "."
+}
+
+func counts(numbers []int, nouns ...string) string {
+	var parts []string
+	for i, number := range numbers {
+		if number > 0 {
+			parts = append(parts, count(number, nouns[i]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// firstNotChecked returns the first few things that could not be read, unless the report lists them anyway.
+func firstNotChecked(result *model.Result, options Options) []model.Finding {
+	const most = 3
+	var first []model.Finding
+	for _, finding := range result.Findings {
+		if finding.Rule == model.NotCheckedRule && finding.Severity == model.Note && !options.Notes && len(first) < most {
+			first = append(first, finding)
+		}
+	}
+	return first
+}

@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
+)
+
+var blanketToleration = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "blanket-toleration", Severity: model.Warning,
+		Summary: "A long-running workload tolerates every taint, or the cordon.",
+		Rationale: "A pod that tolerates the cordon can be put back on the node that is being drained. One that tolerates every " +
+			"NoExecute taint without a limit stays bound to a dead node and is not replaced. " +
+			"DaemonSets, Jobs, bare Pods and custom resources are not judged.",
+		Bad:  exampleDeployment + "      tolerations:\n        - operator: Exists\n",
+		Good: exampleDeployment + "      tolerations:\n        - {key: CriticalAddonsOnly, operator: Exists}\n",
+	},
+	check: func(p *pass) {
+		for _, l := range p.lists {
+			if !l.InPodSpec || !slices.Contains(longRunningKinds, l.object.Kind) {
+				continue
+			}
+			for i, entry := range l.sound() {
+				harm := blanketHarm(entry)
+				if harm == "" || entry.Branch != 0 {
+					continue
+				}
+				if _, shadowed := l.shadower(i); !shadowed {
+					p.reportEntry(l, entry, model.Finding{
+						Message: fmt.Sprintf("with the toleration %s, %s tolerates %s", quoted(entry), l.object, harm),
+						Hint:    blanketHint(entry),
+					})
+				}
+			}
+		}
+	},
+}
+
+var longRunningKinds = []string{"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "DeploymentConfig"}
+
+func blanketHarm(entry *model.Toleration) string {
+	const returns = "so its pods can return to a node that is being drained"
+	keyless := entry.Key.Is("")
+	cordon := entry.Key.Is(wellknown.Unschedulable) && entry.Value.Is("")
+	switch effect := entry.Effect.Text; {
+	case entry.Seconds.Filled():
+	case keyless && effect == "":
+		return "every taint, " + returns + " and stay on one that is down"
+	case keyless && effect == model.NoSchedule:
+		return "every NoSchedule taint, " + returns
+	case keyless && effect == model.NoExecute:
+		return "every NoExecute taint, so its pods stay on a node that is down"
+	case cordon && (effect == "" || effect == model.NoSchedule):
+		return "the cordon, " + returns
+	}
+	return ""
+}
+
+func blanketHint(entry *model.Toleration) string {
+	switch {
+	case entry.Key.Filled():
+		return "remove this entry"
+	case entry.Effect.Is(model.NoExecute):
+		return "name the key that the workload needs, or add tolerationSeconds"
+	}
+	return "name the keys that the workload needs"
+}

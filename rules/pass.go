@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
+)
+
+// pass is the state of one Check, seen by one rule for one unit.
+type pass struct {
+	input    *model.Input
+	options  Options
+	clusters map[*model.Cluster]*clusterFacts
+
+	unit  *model.Unit
+	lists []*list
+	rule  *rule
+
+	findings []model.Finding
+}
+
+func (p *pass) enter(unit *model.Unit) {
+	p.unit, p.lists = unit, p.lists[:0]
+	for _, object := range unit.Objects {
+		for i := range object.Lists {
+			p.lists = append(p.lists, newList(object, &object.Lists[i]))
+		}
+	}
+}
+
+// report records a finding of the current rule, at the rule's usual level unless it has one.
+func (p *pass) report(finding model.Finding) {
+	finding.Rule = p.rule.Name
+	finding.Severity = cmp.Or(p.options.Levels[p.rule.Name], finding.Severity, p.rule.Severity)
+	p.findings = append(p.findings, finding)
+}
+
+// reportIn records a finding in an object.
+func (p *pass) reportIn(object *model.Object, finding model.Finding) {
+	if object.Kind != "" {
+		finding.Objects = []model.ObjectRef{object.ObjectRef}
+	}
+	finding.Ignore = object.Ignore
+	p.report(finding)
+}
+
+// reportEntry records a finding about a toleration, at its first line unless the finding has a span.
+func (p *pass) reportEntry(l *list, entry *model.Toleration, finding model.Finding) {
+	finding.Span, finding.Entry, finding.Subject = finding.Span.Or(entry.Span), entry.Span, entry.String()
+	p.reportIn(l.object, finding)
+}
+
+// reportTaint records a finding about a taint, at its first line unless the finding has a span.
+func (p *pass) reportTaint(taints *model.TaintList, taint *model.Taint, finding model.Finding) {
+	finding.Span, finding.Entry, finding.Subject = finding.Span.Or(taint.Span), taint.Span, taint.String()
+	p.reportIn(&model.Object{ObjectRef: taints.Owner, Ignore: taints.Ignore}, finding)
+}
+
+// fromDefects makes one finding of an entry's defects: the first, with the others beside it.
+func fromDefects(defects []model.Defect, context string) model.Finding {
+	first := defects[0]
+	finding := model.Finding{Span: first.Span, Message: first.Message + context, Hint: first.Hint, Fix: first.Fix}
+	for _, other := range defects[1:] {
+		finding.Related = append(finding.Related, model.Related{Span: other.Span, Message: "also: " + other.Message})
+		finding.Fix = cmp.Or(finding.Fix, other.Fix)
+	}
+	return finding
+}
+
+// name is how a message speaks of an object, which for bare values has no kind.
+func name(object model.ObjectRef) string { return cmp.Or(object.String(), "the workload") }
+
+func quoted(entry interface{ String() string }) string { return strconv.Quote(entry.String()) }
+
+// declared is a taint and the first pool that has it.
+type declared struct {
+	taint *model.Taint
+	pool  *model.Pool
+}
+
+// clusterFacts is what the rules ask of a cluster, worked out once however many Nodes it has.
+type clusterFacts struct {
+	// taints holds each distinct taint, and byKey the same by their keys.
+	taints []declared
+	byKey  map[string][]declared
+	// onNodes holds the keys that Node objects carry.
+	onNodes map[string]bool
+}
+
+func (p *pass) facts(cluster *model.Cluster) *clusterFacts {
+	facts := p.clusters[cluster]
+	if facts != nil {
+		return facts
+	}
+	facts = &clusterFacts{byKey: map[string][]declared{}, onNodes: map[string]bool{}}
+	seen := map[string]bool{}
+	for _, pool := range cluster.Pools {
+		for i := range pool.Taints {
+			taint := &pool.Taints[i]
+			key := taint.Key.Text
+			facts.onNodes[key] = facts.onNodes[key] || pool.Format == model.NodeFormat
+			if text := taint.String(); !seen[text] && (pool.Format != model.NodeFormat || !wellknown.Passing(key)) {
+				seen[text] = true
+				facts.taints, facts.byKey[key] = append(facts.taints, declared{taint, pool}), append(facts.byKey[key], declared{taint, pool})
+			}
+		}
+	}
+	p.clusters[cluster] = facts
+	return facts
+}
+
+func clusterNames(cluster *model.Cluster) []string {
+	if cluster.Name == "" {
+		return nil
+	}
+	return []string{cluster.Name}
+}

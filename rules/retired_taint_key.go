@@ -1,0 +1,90 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
+)
+
+var retiredTaintKey = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "retired-taint-key", Severity: model.Warning,
+		Summary: "A toleration or a taint uses a key that has been replaced.",
+		Rationale: "Current clusters set the new key, so a toleration of the old one alone matches nothing. The rule is silent " +
+			"if the replacement is in the same list or script, if the cluster's own Nodes still carry the old key, " +
+			"and for the master key on OpenShift.",
+		Bad:  "tolerations:\n  - {key: node-role.kubernetes.io/master, operator: Exists}\n",
+		Good: "tolerations:\n  - {key: node-role.kubernetes.io/control-plane, operator: Exists}\n",
+	},
+	needsCluster: true,
+	check: func(p *pass) {
+		for _, l := range p.lists {
+			for _, entry := range l.sound() {
+				if retired, fires := p.retiredToleration(l, entry); fires {
+					p.reportEntry(l, entry, model.Finding{
+						Span: entry.Key.TextSpan,
+						Message: fmt.Sprintf("%s tolerates %q, which has been replaced by %q, so current nodes with that taint turn it away",
+							name(l.object.ObjectRef), retired.Key, retired.ReplacedBy),
+						Hint: fmt.Sprintf("tolerate %s instead, or as well if older clusters still matter", retired.ReplacedBy),
+					})
+				}
+			}
+		}
+		for i := range p.unit.TaintLists {
+			reportRetiredTaints(p, &p.unit.TaintLists[i])
+		}
+	},
+}
+
+// retired returns what is known of a key if it has a replacement and nothing shows it to be still in use.
+func (p *pass) retired(key string, object model.ObjectRef) (wellknown.Taint, bool) {
+	known, _ := wellknown.Lookup(key)
+	if known.ReplacedBy == "" {
+		return known, false
+	}
+	openShift := p.input.OpenShift || object.Kind == "DeploymentConfig" || strings.HasPrefix(object.Namespace, "openshift-")
+	carried := slices.ContainsFunc(p.unit.Clusters, func(cluster *model.Cluster) bool { return p.facts(cluster).onNodes[key] })
+	return known, !carried && (key != wellknown.Master || !openShift) && !p.isKnownTaint(key)
+}
+
+func (p *pass) retiredToleration(l *list, entry *model.Toleration) (wellknown.Taint, bool) {
+	known, retired := p.retired(entry.Key.Text, l.object.ObjectRef)
+	return known, retired && !l.Open && !l.Filter && !slices.ContainsFunc(l.Entries, func(other model.Toleration) bool {
+		return other.Key.Unknown || other.Key.Is(known.ReplacedBy) ||
+			other.Known() && other.Key.Is("") && (other.Effect.Is("") || other.Effect.Is(entry.Effect.Text))
+	})
+}
+
+func reportRetiredTaints(p *pass, taints *model.TaintList) {
+	for i := range taints.Entries {
+		taint := &taints.Entries[i]
+		known, retired := p.retired(taint.Key.Text, taints.Owner)
+		// A Node is a record of what is there, not a choice.
+		if !retired || !taint.Known() || taint.Implied || taints.Open || taints.Owner.Kind == "Node" || p.hasTaintKey(taints, known.ReplacedBy) {
+			continue
+		}
+		finding := model.Finding{
+			Span:    taint.Key.TextSpan,
+			Message: fmt.Sprintf("%s sets the taint %q, which has been replaced by %q, so current add-ons do not tolerate it", name(taints.Owner), known.Key, known.ReplacedBy),
+			Hint:    "use " + known.ReplacedBy,
+		}
+		if taint.Removal {
+			finding.Message = fmt.Sprintf("this removes the taint %q, but current nodes have %q, so the command fails and that taint stays", known.Key, known.ReplacedBy)
+		}
+		p.reportTaint(taints, taint, finding)
+	}
+}
+
+// hasTaintKey reports whether a list, or another command of the same script, has a key.
+func (p *pass) hasTaintKey(taints *model.TaintList, key string) bool {
+	return slices.ContainsFunc(p.unit.TaintLists, func(other model.TaintList) bool {
+		return other.Owner == taints.Owner && slices.ContainsFunc(other.Entries, func(taint model.Taint) bool { return taint.Key.Is(key) })
+	})
+}
+
+func (p *pass) isKnownTaint(key string) bool {
+	return slices.ContainsFunc(p.options.KnownTaints, func(pattern string) bool { return wellknown.Matches(pattern, key) })
+}
