@@ -137,6 +137,9 @@ func (r *release) settle(document *document) {
 			continue
 		}
 		printer := r.printer(at.Key.Span, document.template.lineLike(at.Name()+":"))
+		if !at.Node.Is(tree.List) && !at.Node.Span.IsZero() && !r.isTemplate(at.Node.Span) && r.isTemplate(at.Key.Span) {
+			at.Key.Span = at.Node.Span // what is not a list is the fault of the value
+		}
 		for inner := range at.Node.All() {
 			if inner.Parent == at.Node && inner.Key == nil && inner.Node.Span.IsZero() {
 				inner.Node.Span = printer.Near("")

@@ -58,9 +58,11 @@ func (s Set) tree() *tree.Node {
 	data, _ := json.Marshal(values) // strvals makes only JSON's types
 	root, _ := tree.PlacedText(string(data), s.Span.Or(model.Span{Source: &model.Source{}})).Parse()
 	for at := range root.All() {
-		if s.Span.IsZero() && at.Key != nil {
-			at.Key.Span = model.Span{}.Near(fmt.Sprintf("from --%s %s", s.Flag, setPath(at.Path)))
-			at.Node.Place(at.Key.Span)
+		if s.Span.IsZero() {
+			at.Node.Span = model.Span{}.Near(fmt.Sprintf("from --%s %s", s.Flag, setPath(at.Path)))
+			if at.Key != nil {
+				at.Key.Span = at.Node.Span
+			}
 		}
 	}
 	return root

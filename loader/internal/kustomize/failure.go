@@ -13,8 +13,10 @@ import (
 
 // reportFailure says why a build failed, at the patch that is to blame if one on tolerations is.
 func (o *overlay) reportFailure(err error) {
-	// With something left out, the failure may be no fault of the overlay.
-	whole := len(o.result.Problems) == 0 && !strings.Contains(err.Error(), "plugin") && !strings.Contains(err.Error(), "--enable-helm")
+	if len(o.result.Problems) > 0 {
+		return // what had to be left out is the likely cause, and has been reported
+	}
+	whole := !strings.Contains(err.Error(), "plugin") && !strings.Contains(err.Error(), "--enable-helm")
 	problem := model.Problem{Span: o.placeOf(err), Message: "the overlay does not build, so its files are checked one by one: " + o.reason(err), Broken: whole && o.Named}
 	if patch := o.culprit(err); patch != nil && whole {
 		problem = model.Problem{Span: patch.text.LineSpan(1), Message: "this patch on tolerations fails: " + o.reason(err), Broken: true}
@@ -86,6 +88,7 @@ func (o *overlay) reason(err error) string {
 	if quoted := strings.IndexAny(reason, "{"); quoted > 0 {
 		reason = reason[:quoted] + "…"
 	}
+	reason, _, _ = strings.Cut(reason, ": no matches for Id") // it goes on to say the same twice more
 	if before, _, found := strings.Cut(reason, `[patch: "`); found {
 		reason = before + "an inline patch"
 	}

@@ -167,7 +167,7 @@ func (f *File) resolve(area source.Area, reference Reference) Reference {
 	case strings.Contains(name, "://") || errors.Is(err, fs.ErrNotExist) && remote.MatchString(name):
 		reference.Problem = &model.Problem{
 			Span:    reference.Text.Span,
-			Message: fmt.Sprintf("%s is remote and is not fetched", validate.Quote(credentials.ReplaceAllString(name, "//"))),
+			Message: fmt.Sprintf("%q is remote and is not fetched", credentials.ReplaceAllString(name, "//")),
 			Hint:    "to check it, pipe kustomize build to kubetaint -",
 		}
 	default:

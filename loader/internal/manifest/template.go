@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	// Actions of Go templates, Jinja, ERB, Terraform's templatefile, shell-style substitution and ytt.
-	action          = regexp.MustCompile(`(?s)\{\{-? */\*.*?\*/ *-?\}\}|\$?\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|[%$]\{(?:[^{}]|\{[^{}]*\})*\}|(?m:^ *\$\(?\w+\)?\r?$)|#@[^\n]*`)
+	// Actions of Go templates, Jinja, ERB, Terraform's templatefile, shell-style and sed-style substitution, and ytt.
+	action          = regexp.MustCompile(`(?s)\{\{-? */\*.*?\*/ *-?\}\}|\$?\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|[%$]\{(?:[^{}]|\{[^{}]*\})*\}|(?m:^ *\$\(?\w+\)?\r?$)|#@[^\n]*|%[A-Z][A-Z_]+%|@[A-Z][A-Z_]+@`)
 	actionKeyword   = regexp.MustCompile(`^(?:\{\{|\{%|<%|%\{|#@)[-~+]?\s*(\w+|/\*)`)
 	commentedAction = regexp.MustCompile(`(?m)^\s*#\s*\{[{%]-?\s*(if|else|range|with|for)\b|#@ `)
 )
@@ -26,7 +26,7 @@ func isTemplated(document tree.Document) bool {
 	if containsAny(content, "{{", "{%", "<%", "%{ ", "%{~") {
 		return true
 	}
-	// Shell variables are common in plain manifests too, so they must be the cause.
+	// Substitutions are common in plain manifests too, so they must be the cause.
 	masked, lines := mask(content)
 	_, err := tree.NewText(masked, document.Text.Span(0, 0).Source).Parse()
 	return masked != content && (err == nil || len(lines) > 0)

@@ -1,0 +1,4 @@
+image: shop:1.4
+tolerations:
+  - key: CriticalAddonsOnly
+    operator: Exists
