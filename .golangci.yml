@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [e2e]
 linters:
   default: standard
   enable: [errorlint, gocritic, ineffassign, misspell, nilerr, unconvert, unparam, usetesting, wastedassign]

@@ -2,7 +2,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS := -s -w -X github.com/kubetaint/kubetaint/internal/cli.release=$(VERSION)
 export CGO_ENABLED ?= 0
 
-.PHONY: build install test lint example docs
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= dist
+
+.PHONY: build install test e2e lint example docs dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -13,8 +16,15 @@ install:
 test:
 	go test ./...
 
+# Tests against the real tools, which must be on PATH. .ci/run installs them.
+e2e: build
+	go test -tags e2e -count 1 ./e2e
+
+dist:
+	scripts/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
+
 lint:
-	go vet ./...
+	go vet -tags e2e ./...
 	golangci-lint run
 
 example: build
@@ -22,4 +32,4 @@ example: build
 
 # Rewrites the generated pages and the command output that the docs show.
 docs:
-	go test ./internal/cli -run TestDocs -update
+	go test ./internal/cli ./internal/config -run TestDocs -update

@@ -1,8 +1,10 @@
 package loader
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,10 +31,14 @@ func (l *load) findCharts() {
 			folders[filepath.Dir(f.path)] = true
 		}
 	}
+	alone := maps.Clone(l.targets)
+	for _, release := range l.Config.Releases {
+		alone[release.Chart] = true
+	}
 	charts := map[string]*chart{}
 	for _, f := range l.files {
 		home := ""
-		for folder := filepath.Dir(f.path); len(folders) > 0 && filepath.Dir(folder) != folder && !l.targets[home]; folder = filepath.Dir(folder) {
+		for folder := filepath.Dir(f.path); len(folders) > 0 && filepath.Dir(folder) != folder && !alone[home]; folder = filepath.Dir(folder) {
 			if folders[folder] && (home == "" || filepath.Dir(home) == filepath.Join(folder, "charts")) {
 				home = folder
 			}
@@ -68,12 +74,28 @@ func (l *load) indexCharts() error {
 		return err
 	}
 	for _, c := range l.charts {
-		if c != flagged && !c.Library {
-			l.planRelease(c, nil)
+		if c == flagged || c.Library {
+			continue
 		}
+		deployed := l.planConfiguredReleases(c)
+		// A chart's defaults are checked in any case, but where it has releases nobody runs them as they stand.
+		defaults := l.planRelease(c, nil)
+		defaults.base, defaults.job.Chart.Spare = deployed, deployed
 	}
 	l.scopeReleases()
 	return nil
+}
+
+func (l *load) planConfiguredReleases(c *chart) (found bool) {
+	for _, release := range l.Config.Releases {
+		if release.Chart == c.path {
+			r := l.planRelease(c, release.Values)
+			job := r.job.Chart
+			job.ReleaseName, job.Namespace = cmp.Or(job.ReleaseName, release.Name), cmp.Or(job.Namespace, release.Namespace)
+			r.cluster, found = release.Cluster, true
+		}
+	}
+	return found
 }
 
 // planRelease plans one render of a chart, with values from files.
@@ -87,6 +109,9 @@ func (l *load) planRelease(c *chart, values []string) *render {
 	r.job.Chart.Reader.Via = l.show(c.path)
 	for _, path := range values {
 		l.addValues(r, path)
+	}
+	if len(values) > 0 {
+		r.job.Chart.Reader.Via += " with " + l.show(values[len(values)-1])
 	}
 	l.renders = append(l.renders, r)
 	return r
@@ -146,7 +171,7 @@ func (l *load) planFlaggedRelease() (*chart, error) {
 		values = append(values, resolved)
 	}
 	r := l.planRelease(chosen, values)
-	r.scope, r.job.Chart.Sets = model.Reported, sets
+	r.scope, r.job.Chart.Sets, r.job.Chart.Reader.Via = model.Reported, sets, l.show(chosen.path)
 	for i := range r.problems {
 		r.problems[i].Broken = true
 	}

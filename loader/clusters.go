@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
@@ -12,10 +13,10 @@ import (
 func (l *load) assembleClusters() error {
 	parts := l.parts()
 	if len(l.given) == 0 {
-		if pools := poolsOf(parts, func(p *part) bool { return !p.base }); len(pools) > 0 {
+		if pools := poolsOf(parts, func(p *part) bool { return !p.base }); len(pools) > 0 && len(l.Config.Clusters) == 0 {
 			l.addCluster(&model.Cluster{Pools: pools}, parts)
 		}
-		return nil
+		return l.addConfiguredClusters(parts)
 	}
 	cluster := &model.Cluster{}
 	for i, path := range l.given {
@@ -26,6 +27,27 @@ func (l *load) assembleClusters() error {
 	cluster.Pools = poolsOf(parts, listedIn(l.given...))
 	l.judgeCompleteness(cluster, parts, l.given)
 	l.addCluster(cluster, parts)
+	return nil
+}
+
+func (l *load) addConfiguredClusters(parts []*part) error {
+	for _, configured := range l.Config.Clusters {
+		cluster := &model.Cluster{Name: configured.Name, Pools: poolsOf(parts, listedIn(configured.Pools...))}
+		if len(cluster.Pools) == 0 {
+			return configured.Span.Error(l.Directory,
+				fmt.Sprintf("the pools of cluster %q declare no node pool%s", cluster.Name, l.firstProblem(parts, configured.Pools...)))
+		}
+		if configured.Complete {
+			l.judgeCompleteness(cluster, parts, configured.Pools)
+		}
+		// A cluster that is given no workloads in any way runs them all.
+		runsAll := configured.Workloads == nil && (len(l.Config.Clusters) == 1 ||
+			!slices.ContainsFunc(l.Config.Releases, func(release config.Release) bool { return release.Cluster == cluster.Name }))
+		listed := listedIn(configured.Workloads...)
+		l.addCluster(cluster, slices.DeleteFunc(slices.Clone(parts), func(p *part) bool {
+			return p.cluster != cluster.Name && (p.cluster != "" || !runsAll && !listed(p))
+		}))
+	}
 	return nil
 }
 

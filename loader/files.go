@@ -24,12 +24,12 @@ func (l *load) readFiles() error {
 		if text == nil {
 			return err
 		}
-		f.commented = strings.Contains(text.Content, "kubetaint:ignore")
+		f.commented = strings.Contains(text.Content, "kubetaint:ignore") || strings.Contains(text.Content, manifest.IgnoreAnnotation)
 		f.openShift = f.chart == nil && strings.Contains(text.Content, "openshift.io/") && openShiftAPI.MatchString(text.Content)
 		if f.consumed || f.scope != model.Reported {
 			f.topics = manifest.Survey(text)
 		}
-		if !f.consumed && (f.scope == model.Reported || f.topics.Has(manifest.Cluster|manifest.Deployers) || slices.Contains(l.given, f.path)) {
+		if !f.consumed && (f.scope == model.Reported || f.topics.Has(manifest.Cluster|manifest.Deployers) || slices.Contains(l.poolPaths, f.path)) {
 			l.parse(f, text)
 		}
 		return nil
@@ -45,7 +45,7 @@ func (l *load) open(f *file) (*tree.Text, error) {
 			return text, nil
 		}
 	}
-	if (l.targets[f.path] || slices.Contains(l.given, f.path)) && !errors.Is(err, source.ErrTooLarge) {
+	if (l.targets[f.path] || slices.Contains(l.poolPaths, f.path)) && !errors.Is(err, source.ErrTooLarge) {
 		return nil, cannotRead(l.show(f.path), err)
 	}
 	f.unit = problemUnit(source.Unreadable(model.FileStart(f.path), "this file", err))

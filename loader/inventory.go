@@ -16,7 +16,9 @@ import (
 // part is what files and renders have in common: each may give one unit.
 type part struct {
 	// homes are the paths by which a cluster may list the part.
-	homes    []string
+	homes []string
+	// cluster is the one cluster that a release says it runs in, if it says so.
+	cluster  string
 	scope    model.Scope
 	base     bool
 	topics   manifest.Topics
@@ -74,17 +76,14 @@ func namedFormat(path string) format {
 
 // takeInventory lists the files of the root, the paths and their owners, and opens none.
 func (l *load) takeInventory() error {
-	paths := slices.Concat(slices.Sorted(maps.Keys(l.targets)), l.given)
-	for _, cluster := range l.Config.Clusters {
-		paths = append(paths, cluster.Pools...)
-	}
+	paths := slices.Concat(slices.Sorted(maps.Keys(l.targets)), l.poolPaths, l.releasePaths())
 	starts := []string{l.Root}
 	for _, path := range paths {
 		switch isFolder := source.IsFolder(path); {
 		case l.streams[path] != nil:
 			l.add(path, yamlFormat)
 			continue
-		case l.targets[path] && l.Config.Excludes(path):
+		case l.excludes(path):
 			continue
 		case isFolder:
 			starts = append(starts, path)
@@ -114,7 +113,7 @@ func (l *load) takeInventory() error {
 }
 
 func (l *load) skips(folder string) bool {
-	if l.Config.Excludes(folder) {
+	if l.excludes(folder) {
 		return true
 	}
 	nested := l.StopAtRoots && source.Exists(filepath.Join(folder, config.FileName))
@@ -126,7 +125,7 @@ func (l *load) skips(folder string) bool {
 
 func (l *load) found(path string, err error) {
 	format := formatOf(path)
-	if (format != otherFormat || err != nil && source.IsFolder(path)) && !l.Config.Excludes(path) {
+	if (format != otherFormat || err != nil && source.IsFolder(path)) && !l.excludes(path) {
 		l.add(path, format).err = err
 	}
 }
@@ -135,7 +134,7 @@ func (l *load) add(path string, format format) *file {
 	f := l.byPath[path]
 	if f == nil {
 		f = &file{path: path, format: format, part: part{homes: []string{path}}}
-		if l.named(path) {
+		if l.named(path) && !l.Config.Excludes(path) {
 			f.scope = model.Reported
 		}
 		l.files, l.byPath[path] = append(l.files, f), f

@@ -63,6 +63,8 @@ type load struct {
 	// targets are the resolved paths to report on, and given are those of Cluster.
 	targets map[string]bool
 	given   []string
+	// poolPaths are those given, and those of the configuration's clusters.
+	poolPaths []string
 	// streams holds what came from standard input or a pipe, and so cannot be read again.
 	streams map[string][]byte
 

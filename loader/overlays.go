@@ -35,12 +35,12 @@ func (l *load) indexOverlays() error {
 func (l *load) planOverlay(top *kustomize.File) *render {
 	closure := l.graph.Closure(top)
 	r := &render{anchor: top.Anchor(), closure: &closure}
-	r.homes = []string{top.Folder()}
+	r.homes = []string{top.Folder(), top.Path}
 	r.job.Overlay = &kustomize.Job{Area: l.area, Reader: l.reader, Folder: top.Folder(), Named: l.targets[top.Folder()]}
 	r.job.Overlay.Reader.Via = l.show(top.Folder())
 	use := func(path string, consumes bool) {
 		r.inputs = append(r.inputs, path)
-		if f := l.byPath[path]; f != nil && consumes && !slices.Contains(l.given, path) {
+		if f := l.byPath[path]; f != nil && consumes && !slices.Contains(l.poolPaths, path) {
 			f.consumed = true
 		}
 	}

@@ -34,6 +34,13 @@ func (l *load) resolvePaths() error {
 		}
 		l.given = append(l.given, resolved)
 	}
+	l.poolPaths = slices.Clone(l.given)
+	for _, cluster := range l.Config.Clusters {
+		l.poolPaths = append(l.poolPaths, cluster.Pools...)
+	}
+	for _, path := range slices.Concat(l.poolPaths, l.releasePaths()) {
+		l.allow(path)
+	}
 	return nil
 }
 
@@ -75,9 +82,7 @@ func (l *load) resolve(path string) (string, error) {
 	return absolute, nil
 }
 
-func cannotRead(path string, err error) error {
-	return fmt.Errorf("cannot read %s: %s", path, source.Reason(err))
-}
+func cannotRead(path string, err error) error { return model.FileError("read", path, err) }
 
 func (l *load) readStdin() (err error) {
 	if l.streams[model.Stdin] != nil {
@@ -147,4 +152,20 @@ func owner(path string) string {
 		return chart
 	}
 	return overlay
+}
+
+// releasePaths returns the charts and values that the configuration names.
+func (l *load) releasePaths() []string {
+	var paths []string
+	for _, release := range l.Config.Releases {
+		paths = append(append(paths, release.Chart), release.Values...)
+	}
+	return paths
+}
+
+// excludes reports whether a path is left out. What declares a cluster's pools is read all the same.
+func (l *load) excludes(path string) bool {
+	return l.Config.Excludes(path) && !slices.ContainsFunc(l.poolPaths, func(pools string) bool {
+		return model.Under(pools, path) && l.Config.Excludes(pools)
+	})
 }

@@ -95,7 +95,7 @@ func (l *load) surveyRenders() {
 }
 
 func (l *load) neededAtOnce(r *render) bool {
-	if r.topics.Has(manifest.Cluster) && (!r.base || len(l.given)+len(l.Config.Clusters) > 0) {
+	if r.topics.Has(manifest.Cluster) && (!r.base || len(l.poolPaths) > 0) {
 		return true
 	}
 	return r.scope == model.Reported && (r.chart != nil || r.job.Overlay.Named || r.topics.Has(manifest.Entries) || l.Exhaustive)

@@ -28,7 +28,9 @@ type format struct {
 	write func(out *bufio.Writer, result *model.Result, options Options) error
 }
 
-var formats = []format{{"text", writeText}, {"json", writeJSON}, {"sarif", writeSARIF}}
+var formats = []format{
+	{"text", writeText}, {"json", writeJSON}, {"sarif", writeSARIF}, {"github", writeGitHub}, {"gitlab", writeGitLab}, {"markdown", writeMarkdown},
+}
 
 // Formats names the formats that Write takes.
 func Formats() []string {

@@ -52,17 +52,18 @@ func writeText(out *bufio.Writer, result *model.Result, options Options) error {
 	for _, finding := range shown(result, options) {
 		w.finding(finding)
 	}
-	if !options.Quiet {
-		w.notChecked(options)
-		w.printf("%s\n", w.paint(bold, summaryLine(result, options)))
-	}
+	w.summary(options)
 	return nil
 }
 
-func (w textWriter) notChecked(options Options) {
+func (w textWriter) summary(options Options) {
+	if options.Quiet {
+		return
+	}
 	for _, finding := range firstNotChecked(w.result, options) {
 		w.printf("%s %s: %s\n", w.paint(cyan, "not checked:"), w.place(finding.Span), printable(finding.Message))
 	}
+	w.printf("%s\n", w.paint(bold, summaryLine(w.result, options)))
 }
 
 func (w textWriter) finding(finding model.Finding) {
@@ -106,7 +107,7 @@ func showsSource(result *model.Result, finding model.Finding) bool {
 // snippet shows the first lines of a span, underlined.
 func (w textWriter) snippet(span model.Span, gutter, most int, painted, mark string) {
 	const context, longest = 40, 160
-	if span.Origin().Member != "" || span.Line == span.EndLine && span.Line == 1 && span.EndColumn == 1 {
+	if span.Origin().Member != "" || span.EndLine == 1 && span.EndColumn == 1 {
 		return
 	}
 	for number := span.Line; number <= span.EndLine && number < span.Line+most; number++ {

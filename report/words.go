@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/spell"
 )
 
 // printable makes a user's text safe for a terminal and a CI log: it can move no cursor, start no line,
@@ -42,13 +43,6 @@ func clip(text string, most int) string {
 	return text
 }
 
-func count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", number, noun)
-}
-
 // withHint is a finding as one line, for formats that have no place for a hint.
 func withHint(finding model.Finding) string {
 	text := finding.Message
@@ -74,7 +68,7 @@ func summaryLine(result *model.Result, options Options) string {
 	case summary.Notes > 0 && !options.Notes:
 		found += " (see --notes)"
 	}
-	read := count(summary.Files, "file")
+	read := spell.Count(summary.Files, "file")
 	if parts := counts([]int{summary.Charts, summary.Overlays, summary.Workloads, summary.Pools}, "chart", "overlay", "workload", "pool"); parts != "" {
 		read += " (" + parts + ")"
 	}
@@ -97,7 +91,7 @@ func counts(numbers []int, nouns ...string) string {
 	var parts []string
 	for i, number := range numbers {
 		if number > 0 {
-			parts = append(parts, count(number, nouns[i]))
+			parts = append(parts, spell.Count(number, nouns[i]))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -16,10 +16,10 @@ var retiredTaintKey = rule{
 		Rationale: "Current clusters set the new key, so a toleration of the old one alone matches nothing. The rule is silent " +
 			"if the replacement is in the same list or script, if the cluster's own Nodes still carry the old key, " +
 			"and for the master key on OpenShift.",
-		Bad:  "tolerations:\n  - {key: node-role.kubernetes.io/master, operator: Exists}\n",
-		Good: "tolerations:\n  - {key: node-role.kubernetes.io/control-plane, operator: Exists}\n",
+		Bad:          "tolerations:\n  - {key: node-role.kubernetes.io/master, operator: Exists}\n",
+		Good:         "tolerations:\n  - {key: node-role.kubernetes.io/control-plane, operator: Exists}\n",
+		NeedsCluster: true,
 	},
-	needsCluster: true,
 	check: func(p *pass) {
 		for _, l := range p.lists {
 			for _, entry := range l.sound() {

@@ -8,16 +8,14 @@ import (
 // rule is a description and a function over one unit.
 type rule struct {
 	model.RuleInfo
-	// needsCluster means that a change to the pools can change the rule's findings.
-	needsCluster bool
-	check        func(*pass)
+	check func(*pass)
 }
 
 var all = []*rule{
 	&duplicateToleration, &malformedToleration, &misplacedTolerations, &shadowedToleration, &redundantToleration,
 	&blanketToleration, &retiredTaintKey, &unmatchedToleration,
 	&malformedTaint, &duplicateTaint,
-	&loadError, &notChecked,
+	&loadError, &notChecked, &unusedIgnore,
 }
 
 // All describes every rule.
@@ -46,7 +44,7 @@ func Check(input *model.Input, options Options) []model.Finding {
 		}
 		p.enter(unit)
 		for _, r := range all {
-			if level, set := options.Levels[r.Name]; (!set || level != model.Off) && (unit.Scope == model.Reported || r.needsCluster) {
+			if level, set := options.Levels[r.Name]; (!set || level != model.Off) && (unit.Scope == model.Reported || r.NeedsCluster) && r.check != nil {
 				p.rule = r
 				r.check(p)
 			}

@@ -20,10 +20,10 @@ var unmatchedToleration = rule{
 			"a likely typo in the key, or the same distinctive value under another key. Otherwise it is a note, as it is when " +
 			"the entry matches in another of the workload's clusters. Keyless entries, known-taints and well-known keys pass, " +
 			"unless a well-known key is a near miss.",
-		Bad:  exampleCluster + "tolerations:\n  - {key: dedicated, value: trainig, effect: NoSchedule}\n",
-		Good: exampleCluster + "tolerations:\n  - {key: dedicated, value: training, effect: NoSchedule}\n",
+		Bad:          exampleCluster + "tolerations:\n  - {key: dedicated, value: trainig, effect: NoSchedule}\n",
+		Good:         exampleCluster + "tolerations:\n  - {key: dedicated, value: training, effect: NoSchedule}\n",
+		NeedsCluster: true,
 	},
-	needsCluster: true,
 	check: func(p *pass) {
 		if p.unit.Base || len(p.unit.Clusters) == 0 {
 			return

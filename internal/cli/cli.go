@@ -6,15 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kubetaint/kubetaint/internal/safefile"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/loader"
 )
@@ -59,22 +57,11 @@ func Main(arguments []string, env Environment) (code int) {
 		return exitClean
 	case errors.Is(err, errFindings):
 		return exitFindings
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, context.Canceled), errors.Is(err, safefile.ErrInterrupted):
 		return exitInterrupted
 	default:
 		_, _ = fmt.Fprintf(env.Stderr, "kubetaint: %s\n", oneLine(err.Error()))
 		return exitFailure
-	}
-}
-
-// holdSignals puts off Ctrl-C until release is called, so that no file is left half written.
-// At other times the signal ends the process at once, and workers end when their pipe closes.
-func holdSignals() (release func() (interrupted bool)) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	return func() bool {
-		signal.Stop(signals)
-		return len(signals) > 0
 	}
 }
 

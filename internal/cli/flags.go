@@ -15,6 +15,7 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/kubetaint/kubetaint/internal/lint"
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/report"
 )
@@ -55,6 +56,8 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	addChoice(command, &r.color, "color", "when to colour text", "auto", "always", "never")
 	flags.StringArrayVar(&o.Cluster, "cluster", nil, "the pools declared at `PATH` are the whole cluster (repeatable)")
 	flags.StringVar(&o.Root, "root", "", "read `DIR` for context (default: the nearest folder with .kubetaint.yaml, else the git top level)")
+	flags.StringVar(&o.ConfigFile, "config", "", "read the configuration from `FILE` (default: the root's .kubetaint.yaml)")
+	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out the paths that match `GLOB` (repeatable)")
 	flags.StringSliceVarP(&o.Values, "values", "f", nil, "a values `FILE` for the chart, as in helm template (repeatable)")
 	flags.StringArrayVar(&o.Set, "set", nil, "set `KEY=VALUE` in the chart's values")
 	flags.StringArrayVar(&o.SetString, "set-string", nil, "set `KEY=VALUE` as a string")
@@ -83,6 +86,14 @@ func (r *run) prepare(paths []string, quiet bool) (stop func(), err error) {
 		if o.Root, err = resolve(o.Directory, given); err != nil || !isFolder(o.Root) {
 			return nil, fmt.Errorf("--root: %s is not a folder", given)
 		}
+	}
+	if given := o.ConfigFile; given != "" {
+		if o.ConfigFile, err = resolve(o.Directory, given); err != nil {
+			return nil, fmt.Errorf("--config: %w", model.FileError("read", given, err))
+		}
+	}
+	if o.Baseline != "" {
+		o.Baseline = absolute(o.Directory, o.Baseline)
 	}
 	if _, err := utilversion.ParseGeneric(o.KubeVersion); err != nil && o.KubeVersion != "" {
 		return nil, fmt.Errorf("--kube-version: %q is not a version such as 1.34", o.KubeVersion)

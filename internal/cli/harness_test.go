@@ -30,9 +30,8 @@ const (
 	spot    = "    - {key: spot, operator: Exists}\n"
 	twinPod = podHead + spot + spot
 
-	chartYAML   = "apiVersion: v2\nname: shop\nversion: 0.1.0\n"
-	chartPod    = podHead + "    {{- toYaml .Values.tolerations | nindent 4 }}\n"
-	taintedNode = "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-1}\nspec:\n  taints: [{key: gpu, effect: NoSchedule}]\n"
+	chartYAML = "apiVersion: v2\nname: shop\nversion: 0.1.0\n"
+	chartPod  = podHead + "    {{- toYaml .Values.tolerations | nindent 4 }}\n"
 )
 
 type files map[string]string

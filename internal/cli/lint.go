@@ -1,20 +1,28 @@
 package cli
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubetaint/kubetaint/internal/baseline"
+	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/lint"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/safefile"
+	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/report"
 )
 
 type lintRun struct {
 	*run
-	failOn       string
-	notes, quiet bool
+	outputs       []string
+	writeBaseline string
+	notes, quiet  bool
 }
 
 func newLintCommand(env Environment) *cobra.Command {
@@ -32,12 +40,17 @@ Exit status: 0 if nothing is at or above --fail-on, 1 for findings, 2 if the run
   helm template shop ./shop | kubetaint -    whatever another tool renders
   kubectl get nodes -o yaml > nodes.yaml
   kubetaint --cluster nodes.yaml apps        against a real cluster's taints
-  kubetaint --format sarif > kubetaint.sarif for code scanning`,
+  kubetaint --output sarif=kubetaint.sarif   text, and a file for code scanning`,
 		Args: cobra.ArbitraryArgs,
 	}
 	r := &lintRun{run: newRun(command, env, report.Formats()...)}
-	addChoice(command, &r.failOn, "fail-on", "the least level that gives exit 1 (default warning)", "error", "warning", "note", "never")
-	flags := command.Flags()
+	flags, o := command.Flags(), &r.options
+	addChoice(command, &o.FailOn, "fail-on", "the least level that gives exit 1 (default warning)", config.Thresholds...)
+	flags.StringArrayVar(&r.outputs, "output", nil, "also write the report as `FORMAT=FILE` (repeatable)")
+	flags.StringSliceVar(&o.Enable, "enable", nil, "turn on a `RULE` that is off")
+	flags.StringSliceVar(&o.Disable, "disable", nil, "turn a `RULE` off")
+	flags.StringVar(&o.Baseline, "baseline", "", "hide the findings that the baseline `FILE` holds")
+	flags.StringVar(&r.writeBaseline, "write-baseline", "", "accept today's findings by writing them to `FILE`")
 	flags.BoolVar(&r.notes, "notes", false, "list notes, which are otherwise only counted")
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print findings only: no summary and no progress")
 	command.RunE = func(command *cobra.Command, paths []string) error { return r.lint(command.Context(), paths) }
@@ -45,26 +58,50 @@ Exit status: 0 if nothing is at or above --fail-on, 1 for findings, 2 if the run
 }
 
 func (r *lintRun) lint(ctx context.Context, paths []string) error {
+	for _, output := range r.outputs {
+		if format, file, _ := strings.Cut(output, "="); file == "" {
+			return fmt.Errorf("--output: %q is not FORMAT=FILE, such as sarif=kubetaint.sarif", output)
+		} else if !slices.Contains(report.Formats(), format) {
+			return fmt.Errorf("--output: unknown format %q: %s", format, spell.Suggest(format, report.Formats()))
+		}
+	}
 	stop, err := r.prepare(paths, r.quiet)
 	if err != nil {
 		return err
 	}
+	r.options.AcceptAll = r.writeBaseline != ""
 	result, err := lint.Run(ctx, r.options)
 	stop()
-	if err != nil {
-		return err
+	if err == nil && r.writeBaseline != "" {
+		if err = r.writeFile(r.writeBaseline, baseline.Encode(result.Accepted, result.Repository)); err == nil && !r.quiet {
+			_, _ = fmt.Fprintf(r.Stderr, "kubetaint: wrote %s to %s\n", spell.Count(len(result.Accepted), "finding"), oneLine(r.writeBaseline))
+		}
 	}
-	threshold := model.Warning
-	if r.failOn != "" {
-		threshold, _ = model.ParseSeverity(r.failOn) // "never" gives Off
+	if err == nil {
+		err = r.report(result)
 	}
-	options := r.reportOptions()
-	options.Notes, options.Quiet = r.notes || threshold == model.Note, r.quiet
-	if err := report.Write(r.Stdout, result, options); err != nil {
-		return err
-	}
-	if threshold != model.Off && slices.ContainsFunc(result.Findings, func(finding model.Finding) bool { return finding.Severity >= threshold }) {
+	if err == nil && result.Failed {
 		return errFindings
 	}
-	return nil
+	return err
+}
+
+func (r *lintRun) report(result *model.Result) error {
+	options := r.reportOptions()
+	options.Notes, options.Quiet = r.notes || result.FailsOnNotes, r.quiet
+	for _, output := range r.outputs {
+		format, file, _ := strings.Cut(output, "=")
+		var written bytes.Buffer
+		if err := report.Write(&written, result, report.Options{Format: format, Version: options.Version, Notes: options.Notes}); err != nil {
+			return err
+		}
+		if err := r.writeFile(file, written.Bytes()); err != nil {
+			return err
+		}
+	}
+	return report.Write(r.Stdout, result, options)
+}
+
+func (r *lintRun) writeFile(name string, data []byte) error {
+	return model.FileError("write", name, safefile.Write(absolute(r.options.Directory, name), data))
 }

@@ -17,13 +17,13 @@ func newRulesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "rules [RULE]", Short: "List the rules, or explain one with a bad and a good example",
 		Example: "  kubetaint rules\n  kubetaint rules shadowed-toleration",
-		Args:    cobra.MaximumNArgs(1), ValidArgs: ruleNames(rules.All()),
+		Args:    cobra.MaximumNArgs(1), ValidArgs: model.RuleNames(rules.All()),
 		RunE: func(command *cobra.Command, names []string) error {
 			infos := rules.All()
 			if len(names) == 1 {
-				index := slices.Index(ruleNames(infos), names[0])
+				index := slices.Index(model.RuleNames(infos), names[0])
 				if index < 0 {
-					return fmt.Errorf("unknown rule %q: %s", names[0], spell.Suggest(names[0], ruleNames(infos)))
+					return fmt.Errorf("unknown rule %q: %s", names[0], spell.Suggest(names[0], model.RuleNames(infos)))
 				}
 				infos = infos[index : index+1]
 			}
@@ -32,12 +32,4 @@ func newRulesCommand() *cobra.Command {
 	}
 	addChoice(command, &format, "format", "the format", "text", "json", "markdown")
 	return command
-}
-
-func ruleNames(infos []model.RuleInfo) []string {
-	names := make([]string, len(infos))
-	for i, info := range infos {
-		names[i] = info.Name
-	}
-	return names
 }

@@ -19,6 +19,7 @@ const FileName = ".kubetaint.yaml"
 type Config struct {
 	Exclude      []Pattern
 	FailOn       string
+	Baseline     string
 	KubeVersion  string
 	FeatureGates []string
 	Rules        map[string]model.Severity
@@ -30,9 +31,10 @@ type Config struct {
 // Cluster is a named set of pools, and the workloads that run on them.
 type Cluster struct {
 	Name string
-	// Workloads is nil if the cluster runs them all.
+	// Workloads is nil if the configuration does not list them.
 	Pools, Workloads []string
 	Complete         bool
+	Span             model.Span
 }
 
 // Release is a chart with one set of values.

@@ -15,6 +15,7 @@ import (
 type Group struct {
 	loader.Options
 	Input *model.Input
+	rules []model.RuleInfo
 }
 
 // Load reads the paths, root by root.
@@ -22,9 +23,11 @@ func Load(ctx context.Context, options Options) ([]*Group, error) {
 	groups := groupByRoot(options)
 	for i := 0; i < len(groups); i++ {
 		group := groups[i]
-		group.Config.KubeVersion = cmp.Or(options.KubeVersion, group.Config.KubeVersion)
-		var err error
-		if group.Input, err = loader.Load(ctx, group.Options); err != nil {
+		err := group.configure(options)
+		if err == nil {
+			group.Input, err = loader.Load(ctx, group.Options)
+		}
+		if err != nil {
 			return nil, err
 		}
 		for _, root := range group.Input.NestedRoots {
@@ -47,12 +50,15 @@ func groupByRoot(options Options) []*Group {
 		} else if root == "" {
 			root = roots.Of(locate(options.Directory, path))
 		}
+		if folder := filepath.Dir(options.ConfigFile); root == "" && options.ConfigFile != "" && model.Under(folder, locate(options.Directory, path)) {
+			root = folder
+		}
 		groups = join(groups, options, root, path)
 	}
 	// Outer roots go first, so that they can still hand folders to the roots within them.
 	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(a.Root, b.Root) })
 	for _, group := range groups {
-		group.StopAtRoots = options.Root == "" && !together
+		group.StopAtRoots = options.Root == "" && options.ConfigFile == "" && !together
 	}
 	return groups
 }

@@ -3,8 +3,10 @@ package lint
 
 import (
 	"context"
+	"os"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/baseline"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader"
@@ -14,8 +16,13 @@ import (
 // Options is a run as the command line describes it.
 type Options struct {
 	loader.Options
-	// KubeVersion, if set, overrides the configuration.
-	KubeVersion string
+	// ConfigFile, if set, is the resolved path of the configuration for every root.
+	ConfigFile string
+	// These override the configuration where they are set. Baseline is an absolute path.
+	KubeVersion, FailOn, Baseline string
+	Enable, Disable, Exclude      []string
+	// AcceptAll treats every finding as if the baseline held it.
+	AcceptAll bool
 }
 
 // Run lints the paths.
@@ -26,12 +33,56 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 	}
 	result := NewResult(options, groups)
 	for _, group := range groups {
-		findings := merge(rules.Check(group.Input, rules.Options{Levels: group.Config.Rules, KnownTaints: group.Config.KnownTaints}))
-		fingerprint(findings, result.Repository)
-		result.Findings = append(result.Findings, findings...)
+		hides, err := group.baseline(options)
+		if err != nil {
+			return nil, err
+		}
+		group.record(result, group.check(), hides)
 	}
 	finish(result)
 	return result, nil
+}
+
+// check returns a finding for each unit that shows a fault, outside the files that are excluded.
+func (g *Group) check() []model.Finding {
+	findings := rules.Check(g.Input, rules.Options{Levels: g.Config.Rules, KnownTaints: g.Config.KnownTaints})
+	return slices.DeleteFunc(findings, func(finding model.Finding) bool { return g.Config.Excludes(finding.Span.File()) })
+}
+
+// record merges a group's findings and adds to the result those that nothing suppresses.
+func (g *Group) record(result *model.Result, findings []model.Finding, hides func(model.Finding) bool) {
+	suppressor := newSuppressor(g)
+	findings, hidden := suppressor.split(findings)
+	findings, hidden = merge(append(findings, suppressor.unused()...)), merge(hidden)
+	fingerprint(findings, result.Repository)
+	result.FailsOnNotes = result.FailsOnNotes || g.threshold() == model.Note
+	for _, finding := range findings {
+		if hides(finding) {
+			result.Accepted, hidden = append(result.Accepted, finding), append(hidden, finding)
+			continue
+		}
+		result.Findings = append(result.Findings, finding)
+		result.Failed = result.Failed || g.threshold() != model.Off && finding.Severity >= g.threshold()
+	}
+	result.Summary.Suppressed += len(hidden)
+	for _, finding := range hidden {
+		if finding.Rule == model.NotCheckedRule {
+			result.Summary.NotChecked++
+		}
+	}
+}
+
+// baseline returns the test for a finding that has been accepted.
+func (g *Group) baseline(options Options) (func(model.Finding) bool, error) {
+	if options.AcceptAll || g.Config.Baseline == "" {
+		return func(model.Finding) bool { return options.AcceptAll }, nil
+	}
+	var accepted baseline.Baseline
+	data, err := os.ReadFile(g.Config.Baseline)
+	if err == nil {
+		accepted, err = baseline.Decode(data)
+	}
+	return accepted.Hides, model.FileError("read the baseline", model.Relative(g.Directory, g.Config.Baseline), err)
 }
 
 // NewResult returns a result with what was read counted, and no findings yet.

@@ -91,6 +91,17 @@ type RuleInfo struct {
 	Summary, Rationale string
 	// Bad and Good are YAML, or several files each under a "-- name --" line.
 	Bad, Good string
+	// NeedsCluster means that a change to the pools can change the rule's findings.
+	NeedsCluster bool
+}
+
+// RuleNames returns the name of each rule.
+func RuleNames(infos []RuleInfo) []string {
+	names := make([]string, len(infos))
+	for i, info := range infos {
+		names[i] = info.Name
+	}
+	return names
 }
 
 // Summary counts what a run read and found.
@@ -118,9 +129,13 @@ const (
 type Result struct {
 	// Findings are sorted by file, line and rule.
 	Findings []Finding
-	Summary  Summary
-	Rules    []RuleInfo
-	Clusters []*Cluster
+	// Accepted are the findings that a baseline hides.
+	Accepted []Finding
+	// Failed means that a finding is at or above the level that fails the run.
+	Failed, FailsOnNotes bool
+	Summary              Summary
+	Rules                []RuleInfo
+	Clusters             []*Cluster
 	// Directory is the working directory, and Repository the folder that CI systems resolve paths against.
 	Directory, Repository string
 	// Line returns a line of a source file without its ending, or nothing if it cannot be had.

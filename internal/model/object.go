@@ -37,8 +37,14 @@ type Pod struct {
 type Ignore struct {
 	Span  Span
 	Rules []string
-	// Standalone means that a comment has its line to itself, and so speaks of the line below.
-	Standalone bool
+}
+
+// NewIgnore reads "RULE[,RULE] -- reason".
+func NewIgnore(text string, span Span) *Ignore {
+	names, _, _ := strings.Cut(text, "--")
+	// Editors turn two dashes into a long one.
+	names, _, _ = strings.Cut(strings.ReplaceAll(names, "–", "—"), "—")
+	return &Ignore{Span: span, Rules: strings.Fields(strings.ReplaceAll(names, ",", " "))}
 }
 
 // Group returns the object's API group, which is empty for the core group.

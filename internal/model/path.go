@@ -1,6 +1,9 @@
 package model
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 )
@@ -17,4 +20,20 @@ func Relative(folder, file string) string {
 func Under(folder, path string) bool {
 	rest, found := strings.CutPrefix(path, folder)
 	return found && folder != "" && (rest == "" || rest[0] == filepath.Separator || folder[len(folder)-1] == filepath.Separator)
+}
+
+// Reason is an error without the operation and path that the system puts in front of it.
+func Reason(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// FileError says what could not be done to a file, under the name that the user knows. It is nil if err is.
+func FileError(verb, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, name, Reason(err))
 }

@@ -1,7 +1,10 @@
 // Package model holds what the loader learns and the rules judge. It does no I/O.
 package model
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Stdin is the file name of standard input.
 const Stdin = "<stdin>"
@@ -105,4 +108,9 @@ func (s Span) Within(owner string) Span {
 func (p Position) Compare(other Position) int {
 	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Member, other.Member),
 		cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
+}
+
+// Error is a fault at the span that ends the run, with the file named from a folder.
+func (s Span) Error(folder, message string) error {
+	return fmt.Errorf("%s:%d:%d: %s", Relative(folder, s.File()), s.Line, s.Column, message)
 }

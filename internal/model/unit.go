@@ -53,7 +53,7 @@ type Input struct {
 	Clusters []*Cluster
 	// OpenShift means that the files show the platform to be OpenShift.
 	OpenShift bool
-	// Commented are the reported files that hold a suppression comment.
+	// Commented are the reported files that may hold a suppression.
 	Commented []string
 	// NestedRoots are the folders, among those asked for, that have a configuration of their own and were left alone.
 	NestedRoots []string

@@ -2,6 +2,7 @@
 package spell
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -100,4 +101,12 @@ func differingWords(a, b string) (restA, restB string) {
 		wordsA, wordsB = wordsA[:len(wordsA)-1], wordsB[:len(wordsB)-1]
 	}
 	return strings.Join(wordsA, ""), strings.Join(wordsB, "")
+}
+
+// Count writes a number with its noun.
+func Count(number int, noun string) string {
+	if number != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(number) + " " + noun
 }

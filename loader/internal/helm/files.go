@@ -116,7 +116,7 @@ func (r *folderReader) read(chain []string, prefix string) error {
 			if _, described := errors.AsType[*tree.Error](err); described {
 				return err
 			}
-			return &tree.Error{Span: Anchor(chain[0]), Message: name + ": " + source.Reason(err), Limit: errors.Is(err, source.ErrTooLarge)}
+			return &tree.Error{Span: Anchor(chain[0]), Message: name + ": " + model.Reason(err).Error(), Limit: errors.Is(err, source.ErrTooLarge)}
 		}
 		err = nil
 	}

@@ -5,6 +5,7 @@ package helm
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -20,6 +21,8 @@ type Job struct {
 	Chart string
 	// Named means that the user asked for this very chart, so its being broken is an error.
 	Named bool
+	// Spare means that the chart has other releases, so this one need not have the values that it requires.
+	Spare bool
 	// Values and Sets are the user's, from the weakest to the strongest.
 	Values                              []*tree.Node
 	Sets                                []Set
@@ -77,7 +80,7 @@ func (r *release) report(problem model.Problem) {
 }
 
 func (r *release) unloadable(err error) {
-	problem := model.Problem{Span: Anchor(r.Chart), Message: "the chart cannot be loaded: " + source.Reason(err), Broken: r.Named}
+	problem := model.Problem{Span: Anchor(r.Chart), Message: "the chart cannot be loaded: " + model.Reason(err).Error(), Broken: r.Named}
 	if fault, ok := errors.AsType[*tree.Error](err); ok {
 		problem.Span, problem.Broken = fault.Span, r.Named || fault.Limit
 	}
@@ -119,6 +122,8 @@ func (r *release) reportFailure(failed *failure) {
 	switch {
 	case failed.limit:
 		problem.Broken = true
+	case failed.demanded && r.Spare:
+		return
 	case failed.demanded:
 		problem.Hint = "give the value with --values or --set"
 	case !failed.parsing && r.chart.lacksDependency():
@@ -168,7 +173,7 @@ func (r *release) readUnrendered(chart *bundle) {
 
 func (r *release) reportAbsentDependencies(chart *bundle, prefix []string) {
 	for _, dependency := range chart.dependencies() {
-		path := append(prefix[:len(prefix):len(prefix)], dependency.name)
+		path := append(slices.Clone(prefix), dependency.name)
 		if dependency.chart != nil {
 			r.reportAbsentDependencies(dependency.chart, path)
 			continue

@@ -149,7 +149,8 @@ func (m *marks) resolve(root *tree.Node, text *tree.Text, suffixes map[int]strin
 // placeWritten places a field at the line of a template that spells its key.
 func (m *marks) placeWritten(holder *tree.Node, pair *tree.Pair, site trace.Site) {
 	pair.Key.Span = site.Key.Span
-	if !pair.Value.Is(tree.Map) && !pair.Value.Is(tree.List) {
+	// A value that is not on the key's line is printed by an action below it, and may come from anywhere.
+	if !pair.Value.Is(tree.Map) && !pair.Value.Is(tree.List) && (site.Node.Text != "" || pair.Value.Is(tree.Null)) {
 		pair.Value.Span = site.Node.Span
 		if site.Node.Undecided() && pair.Key.Text != "kind" && pair.Value.Text != "" {
 			m.printed[pair.Value.Text] = true

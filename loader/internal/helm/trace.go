@@ -164,9 +164,12 @@ var printingAction = regexp.MustCompile(`\{\{-?\s*(\S+)( :?= )?`)
 
 // printer returns the first line, from a template's key on, that prints something.
 func (r *release) printer(key, fallback model.Span) model.Span {
+	if !r.isTemplate(key) {
+		key = fallback
+	}
 	template := r.templateAt(key)
 	if template == nil {
-		return fallback
+		return key
 	}
 	for line := key.Line; line < key.Line+40; line++ {
 		for _, match := range printingAction.FindAllStringSubmatch(template.text().Line(line), -1) {

@@ -10,6 +10,9 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
 
+// IgnoreAnnotation suppresses rules for the object that has it.
+const IgnoreAnnotation = "kubetaint/ignore"
+
 // Reader reads documents.
 type Reader struct {
 	// Comparisons allows the operators Gt and Lt.
@@ -158,6 +161,9 @@ func identify(node *tree.Node) *model.Object {
 	object.Kind, object.Namespace = kind.Value.Text, node.Scalar("metadata", "namespace")
 	if object.Name = node.Scalar("metadata", "name"); object.Name == "" {
 		object.Name = node.Scalar("metadata", "generateName")
+	}
+	if annotation, found := node.Get("metadata", "annotations").Pair(IgnoreAnnotation); found {
+		object.Ignore = model.NewIgnore(annotation.Value.Scalar(), annotation.Span())
 	}
 	return object
 }

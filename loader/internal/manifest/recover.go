@@ -13,6 +13,7 @@ import (
 
 var (
 	blockKey   = regexp.MustCompile(`^( *(?:- +)?)(tolerations|taints):`)
+	ignoreLine = regexp.MustCompile(`(?m)^ +["']?(` + IgnoreAnnotation + `)["']?: *["']?([^"'\n]*)`)
 	headerLine = regexp.MustCompile(`(?m)^(apiVersion|kind|  name): *["']?([^\s"']*)`)
 )
 
@@ -94,6 +95,9 @@ func (t template) identify(start int) *model.Object {
 		if names := found["name"]; len(names) > 0 && !tree.HasPlaceholder(names[0]) {
 			object.Name = names[0]
 		}
+	}
+	if match := ignoreLine.FindStringSubmatchIndex(content); match != nil {
+		object.Ignore = model.NewIgnore(content[match[4]:match[5]], t.text.Span(start+match[2], start+match[3]))
 	}
 	return object
 }

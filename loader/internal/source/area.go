@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,17 +99,9 @@ func ReadStream(stream io.Reader) ([]byte, error) {
 	return data, err
 }
 
-// Reason is an error without the operation and path that the system puts in front of it.
-func Reason(err error) string {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err.Error()
-	}
-	return err.Error()
-}
-
 // Unreadable is the problem of a file that could not be read, reported at span.
 func Unreadable(span model.Span, name string, err error) model.Problem {
-	problem := model.Problem{Span: span, Message: name + " is not read: " + Reason(err), Broken: errors.Is(err, ErrTooLarge)}
+	problem := model.Problem{Span: span, Message: name + " is not read: " + model.Reason(err).Error(), Broken: errors.Is(err, ErrTooLarge)}
 	if errors.Is(err, ErrOutside) {
 		problem.Hint = "if it may be read, give a folder that holds it with --root"
 	}

@@ -1,0 +1,90 @@
+name: kubetaint
+description: Check Kubernetes taints and tolerations, and annotate the line to edit.
+branding: {icon: check-circle, color: blue}
+
+inputs:
+  paths:
+    description: Files and folders to check, one to a line or with spaces between.
+    default: .
+  cluster:
+    description: Files and folders whose pools are the whole cluster, listed like paths.
+  values:
+    description: Values files for the one chart in paths, listed like paths.
+  config:
+    description: The configuration file, if it is not the root's .kubetaint.yaml.
+  baseline:
+    description: A baseline, whose findings are hidden.
+  fail-on:
+    description: The least level that fails the step (error, warning, note or never), if not the configuration's.
+  sarif-file:
+    description: Where to write the SARIF report. The default is a file outside the workspace.
+  upload-sarif:
+    description: Whether to upload the SARIF report to code scanning, which needs the permission security-events.
+    default: "false"
+  category:
+    description: The code scanning category, which must differ between uploads for one commit.
+    default: kubetaint
+  binary:
+    description: A kubetaint program to run. By default the action builds its own checkout and caches the result.
+
+outputs:
+  errors:
+    description: The number of errors.
+    value: ${{ steps.lint.outputs.errors }}
+  warnings:
+    description: The number of warnings.
+    value: ${{ steps.lint.outputs.warnings }}
+  notes:
+    description: The number of notes.
+    value: ${{ steps.lint.outputs.notes }}
+  not-checked:
+    description: The number of inputs that could not be read in full.
+    value: ${{ steps.lint.outputs.not-checked }}
+  sarif-file:
+    description: The path of the SARIF report.
+    value: ${{ steps.lint.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      if: inputs.binary == ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh" describe
+    - id: cache
+      if: inputs.binary == ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.source.outputs.folder }}
+        key: kubetaint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@v6
+      with:
+        go-version: ${{ steps.source.outputs.go-version }}
+        cache: false
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh" build
+    # Saved here, because the save at the end of a job is skipped when findings have failed it.
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.source.outputs.folder }}
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+    - id: lint
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary || steps.source.outputs.binary }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_CLUSTER: ${{ inputs.cluster }}
+        INPUT_VALUES: ${{ inputs.values }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: bash "$GITHUB_ACTION_PATH/action/lint.sh"
+    - if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.lint.outputs.sarif-file != '' }}
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.lint.outputs.sarif-file }}
+        category: ${{ inputs.category }}

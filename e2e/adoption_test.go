@@ -1,0 +1,64 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// hookedRepository has the example's chart, mended and committed, and one of the hooks installed.
+func hookedRepository(t *testing.T, hook string) *scratch {
+	s := newScratch(t)
+	hooks := t.TempDir()
+	s.env = append(s.env, "HOOKS="+hooks)
+	s.run(`cd "$HOOKS"; cp "$CHECKOUT/.pre-commit-hooks.yaml" .; git init -q; git add .; git commit -qm hooks; git tag v0`, 0)
+	s.write(".pre-commit-config.yaml", "repos:\n  - {repo: "+hooks+", rev: v0, hooks: [{id: "+hook+"}]}\n")
+	s.write("package.json", `{"name": "web"}`)
+	s.run(`cp -R "$CHECKOUT/examples/charts/shop" chart; echo 'tolerations: []' >chart/values.yaml
+		git init -q; pre-commit install; git add .; git commit -m start`, 0, "Passed")
+	return s
+}
+
+func TestPreCommitBlocksAChangedValuesFile(t *testing.T) {
+	s := hookedRepository(t, "kubetaint-system")
+	s.write("chart/values.yaml", "tolerations:\n  - {key: CriticalAddonsOnly, operator: Exists}\n")
+	s.run("git commit -am twin", 1, "chart/values.yaml:2:5: warning", "[duplicate-toleration]")
+	s.write("chart/values.yaml", "tolerations:\n  - {key: spot, operator: Exists}\n")
+	s.run("git commit -am mended", 0, "Passed")
+}
+
+func TestActionScript(t *testing.T) {
+	s := newScratch(t)
+	runner := t.TempDir()
+	s.env = append(s.env, "RUNNER_TEMP="+runner, "GITHUB_ACTION_PATH="+checkout, "INPUT_BINARY=kubetaint",
+		"GITHUB_OUTPUT="+filepath.Join(runner, "output"), "GITHUB_STEP_SUMMARY="+filepath.Join(runner, "summary"))
+	const lint = ` bash "$GITHUB_ACTION_PATH/action/lint.sh"`
+	s.run(`git init -q; cp -R "$CHECKOUT/examples" "my apps"; cp -R "$CHECKOUT/examples/charts" .`, 0)
+	s.run(`INPUT_PATHS=$'my apps\n' INPUT_SARIF_FILE=out/k.sarif`+lint, 1,
+		"::error file=my apps/report.yaml,line=14,endLine=14,col=18,endColumn=22,title=malformed-toleration::value must be a string",
+		"::warning file=my apps/charts/shop/values.yaml,line=3,endLine=4,title=duplicate-toleration::")
+	s.run(`cat "$GITHUB_OUTPUT" "$GITHUB_STEP_SUMMARY" out/k.sarif`, 0,
+		"errors=1\nwarnings=", "not-checked=0\nsarif-file=out/k.sarif\n", "| error | my apps/report.yaml:14 |", `"uri": "my%20apps/report.yaml"`)
+	s.run(`INPUT_PATHS='charts/shop charts' INPUT_FAIL_ON=error`+lint, 0, "::warning file=charts/shop/values.yaml")
+	s.run(`kubetaint --write-baseline base.json; INPUT_BASELINE=base.json`+lint, 0, "suppressed")
+	s.run(`INPUT_PATHS='$(touch${IFS}made)'`+lint, 2, "::error title=kubetaint::kubetaint: cannot read $(touch")
+	s.run(`test ! -e made; bash "$GITHUB_ACTION_PATH/action/build.sh" describe; grep -Ex 'hash=[0-9a-f]{40}' "$GITHUB_OUTPUT"; cat "$GITHUB_OUTPUT"`, 0, "go-version=1.")
+}
+
+func TestActionlint(t *testing.T) {
+	s := newScratch(t)
+	s.run(`git init -q; cp -R "$CHECKOUT"/{action.yml,action,.github} .
+		awk '/^name: kubetaint/,/^`+"```"+`/' "$CHECKOUT/docs/integrations.md" | sed '$d; s|OWNER/kubetaint@REVISION|./|' >.github/workflows/docs.yml
+		grep -q 'uses: ./' .github/workflows/docs.yml; actionlint`, 0)
+	// It does read the action's inputs.
+	s.run(`sed -i.old 's/upload-sarif:/upload:/' .github/workflows/docs.yml; actionlint`, 1, `input "upload" is not defined`)
+}
+
+func TestArchiveLintsItsExample(t *testing.T) {
+	s := newScratch(t)
+	s.run(`make -s -C "$CHECKOUT" dist DIST="$PWD" VERSION=v1.2.3 PLATFORMS=`+runtime.GOOS+"/"+runtime.GOARCH+`
+		sha256sum -c checksums.txt; tar -xzf kubetaint_1.2.3_*.tar.gz --strip-components 1; ./kubetaint version`, 0, "kubetaint v1.2.3")
+	s.run("./kubetaint examples", 1, "examples/charts/shop/values.yaml:3:5: warning")
+}

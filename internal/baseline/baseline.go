@@ -1,0 +1,69 @@
+// Package baseline stores the findings that a team has accepted for now, so that only new ones are reported.
+package baseline
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+const version = 1
+
+type file struct {
+	Version  int     `json:"version"`
+	Findings []entry `json:"findings"`
+}
+
+// entry has no line number, so that the file changes only when the findings do. File and Rule are for its readers.
+type entry struct {
+	File        string `json:"file"`
+	Rule        string `json:"rule"`
+	Severity    string `json:"severity"`
+	Fingerprint string `json:"fingerprint"`
+}
+
+// Baseline holds the severity of each accepted finding, by its fingerprint.
+type Baseline map[string]string
+
+// Encode writes findings as a baseline, with paths from the repository.
+func Encode(findings []model.Finding, repository string) []byte {
+	stored := file{Version: version, Findings: []entry{}}
+	for _, f := range findings {
+		stored.Findings = append(stored.Findings, entry{model.Relative(repository, f.Span.File()), f.Rule, f.Severity.String(), f.Fingerprint})
+	}
+	slices.SortFunc(stored.Findings, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Fingerprint, b.Fingerprint))
+	})
+	data, _ := json.MarshalIndent(stored, "", "  ") // it holds only strings
+	return append(data, '\n')
+}
+
+// Decode is the inverse of Encode.
+func Decode(data []byte) (Baseline, error) {
+	var stored file
+	err := json.Unmarshal([]byte(tree.Decode(data)), &stored)
+	switch _, syntax := errors.AsType[*json.SyntaxError](err); {
+	case stored.Version > version:
+		return nil, fmt.Errorf("it has version %d, and this kubetaint reads version %d", stored.Version, version)
+	case syntax:
+		return nil, fmt.Errorf("it is not valid JSON: %w", err)
+	case err != nil || stored.Version != version || stored.Findings == nil:
+		return nil, errors.New("it is not a baseline: make one with --write-baseline")
+	}
+	accepted := Baseline{}
+	for _, entry := range stored.Findings {
+		accepted[entry.Fingerprint] = entry.Severity
+	}
+	return accepted, nil
+}
+
+// Hides reports whether a finding was accepted. What was only a note then, and is worse now, was not.
+func (b Baseline) Hides(finding model.Finding) bool {
+	severity, accepted := b[finding.Fingerprint]
+	return accepted && (severity != model.Note.String() || finding.Severity == model.Note)
+}

@@ -1,0 +1,63 @@
+// Package safefile writes a file whole or not at all.
+package safefile
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/natefinch/atomic"
+)
+
+// ErrInterrupted means that Ctrl-C came during a write, which was finished first.
+var ErrInterrupted = errors.New("interrupted")
+
+// Writable returns why an existing file may not be replaced, if it may not.
+func Writable(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	// A rename would get past the file's own mode, and so would root.
+	if info.Mode().Perm()&0o200 == 0 {
+		return errors.New("it is read-only")
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// Write replaces a file, or what its symlink leads to, and keeps its mode.
+func Write(path string, data []byte) error {
+	info, err := os.Stat(path)
+	isNew := err != nil
+	if !isNew && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o644) // a device or a pipe cannot be replaced
+	}
+	if !isNew {
+		if err = Writable(path); err == nil {
+			path, err = filepath.EvalSymlinks(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if err = atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+		// The library's message names its temporary file, and ends with the cause.
+		err = errors.New(err.Error()[strings.LastIndex(err.Error(), ": ")+2:])
+	} else if isNew {
+		err = os.Chmod(path, 0o644)
+	}
+	if signal.Stop(signals); len(signals) > 0 {
+		return ErrInterrupted
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+var (
+	escapeMarkup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "[", "&#91;", "]", "&#93;", "|", "&#124;",
+		"`", "&#96;", `\`, "&#92;", "*", `\*`, "_", `\_`, "~", `\~`, "$", "&#36;")
+	// What a host would turn into a link by itself: an address, a mention or an issue's number.
+	autolink = regexp.MustCompile(`(?i)(:)(//)|(www)(\.)|(@)(\w)|([^&]#|^#)(\d)`)
+)
+
+// inMarkdown makes a user's text show as it is in a paragraph or a table cell.
+func inMarkdown(text string) string {
+	const wordJoiner = "&#8288;"
+	return autolink.ReplaceAllString(escapeMarkup.Replace(printable(text)), "${1}${3}${5}${7}"+wordJoiner+"${2}${4}${6}${8}")
+}
+
+// markdownTable writes a header and rows of users' text.
+func (w textWriter) markdownTable(header []string, rows [][]string) {
+	for i, row := range append([][]string{header}, rows...) {
+		for _, cell := range row {
+			w.printf("| %s ", inMarkdown(cell))
+		}
+		if w.printf("|\n"); i == 0 {
+			w.printf("%s|\n", strings.Repeat("|---", len(header)))
+		}
+	}
+}
+
+// writeMarkdown writes a job summary or a comment. It lists the worst findings first, and stays under GitHub's 1 MiB.
+func writeMarkdown(out *bufio.Writer, result *model.Result, options Options) error {
+	const mostRows, longestCell = 100, 600
+	w := textWriter{out: out}
+	w.printf("## kubetaint\n\n%s\n", inMarkdown(summaryLine(result, options)))
+	findings := append(shown(result, options), firstNotChecked(result, options)...)
+	slices.SortStableFunc(findings, func(a, b model.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	var rows [][]string
+	for _, f := range findings[:min(len(findings), mostRows)] {
+		place := fmt.Sprintf("%s:%d", clip(model.Relative(result.Repository, f.Span.File()), longestCell/2), f.Span.Line)
+		rows = append(rows, []string{f.Severity.String(), place, f.Rule, clip(withHint(f), longestCell)})
+	}
+	if len(rows) > 0 {
+		w.printf("\n")
+		w.markdownTable([]string{"Level", "Where", "Rule", "Finding"}, rows)
+	}
+	if rest := len(findings) - len(rows); rest > 0 {
+		w.printf("\nAnd %d more, which the other formats list.\n", rest)
+	}
+	return nil
+}
