@@ -31,6 +31,8 @@ func (l *load) readFiles() error {
 		}
 		if !f.consumed && (f.scope == model.Reported || f.topics.Has(manifest.Cluster|manifest.Deployers) || slices.Contains(l.poolPaths, f.path)) {
 			l.parse(f, text)
+		} else if f.topics.Has(manifest.Deployers) && f.chart == nil {
+			f.deployers = l.reader.Text(text).Deployers
 		}
 		return nil
 	})
@@ -68,5 +70,5 @@ func (l *load) parse(f *file, text *tree.Text) {
 			Span: model.FileStart(f.path), Message: "this file is not text, or is UTF-16 without a byte order mark", Hint: "save it as UTF-8",
 		})
 	}
-	f.unit = &model.Unit{Contents: result.Contents}
+	f.unit, f.deployers = &model.Unit{Contents: result.Contents}, result.Deployers
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/source"
@@ -18,12 +19,13 @@ type part struct {
 	// homes are the paths by which a cluster may list the part.
 	homes []string
 	// cluster is the one cluster that a release says it runs in, if it says so.
-	cluster  string
-	scope    model.Scope
-	base     bool
-	topics   manifest.Topics
-	clusters []*model.Cluster
-	unit     *model.Unit
+	cluster   string
+	scope     model.Scope
+	base      bool
+	topics    manifest.Topics
+	clusters  []*model.Cluster
+	unit      *model.Unit
+	deployers []deploy.Deployer
 }
 
 // file is one file that was found or named.

@@ -68,10 +68,12 @@ type load struct {
 	// streams holds what came from standard input or a pipe, and so cannot be read again.
 	streams map[string][]byte
 
-	files   []*file
-	byPath  map[string]*file
-	charts  []*chart
-	renders []*render
+	files  []*file
+	byPath map[string]*file
+	charts []*chart
+	// deployed holds the render that each request of Flux or Argo CD has been given.
+	deployed map[string]*render
+	renders  []*render
 }
 
 // Load reads what the paths stand for, and enough of their root to know the cluster.
@@ -84,10 +86,10 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		Options: options, ctx: ctx, input: &model.Input{},
 		reader:  manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Exhaustive: options.Exhaustive},
 		workers: &worker.Pool[job, manifest.Result]{Command: options.Worker, Deadline: options.Timeout},
-		targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{},
+		targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},
 	}
 	defer l.workers.Close()
-	for _, step := range []func() error{l.resolvePaths, l.takeInventory, l.indexOverlays, l.readFiles, l.indexCharts, l.renderAll} {
+	for _, step := range []func() error{l.resolvePaths, l.takeInventory, l.describeCharts, l.indexOverlays, l.readFiles, l.indexDeployers, l.indexCharts, l.renderAll} {
 		if err := step(); err != nil {
 			return nil, err
 		}

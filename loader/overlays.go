@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // indexOverlays plans a build of each kustomization, and notes which files it stands for. It builds none.
@@ -26,17 +29,19 @@ func (l *load) indexOverlays() error {
 	}
 	for _, top := range tops {
 		if !top.IsComponent() || !used[top] {
-			l.planOverlay(top).base = used[top] || top.IsComponent()
+			l.planOverlay(top, nil).base = used[top] || top.IsComponent()
 		}
 	}
 	return nil
 }
 
-func (l *load) planOverlay(top *kustomize.File) *render {
+// planOverlay plans one build. virtual is the kustomization, if that is not the file as it stands.
+func (l *load) planOverlay(top *kustomize.File, virtual *tree.Node) *render {
 	closure := l.graph.Closure(top)
 	r := &render{anchor: top.Anchor(), closure: &closure}
 	r.homes = []string{top.Folder(), top.Path}
-	r.job.Overlay = &kustomize.Job{Area: l.area, Reader: l.reader, Folder: top.Folder(), Named: l.targets[top.Folder()]}
+	r.job.Overlay = &kustomize.Job{Area: l.area, Reader: l.reader, Folder: top.Folder(), Virtual: virtual, Named: l.targets[top.Folder()] && virtual == nil}
+	r.job.Overlay.Release, r.job.Overlay.Loans = helm.Job{KubeVersion: l.Config.KubeVersion, APIVersions: l.APIVersions}, map[string][]helm.Loan{}
 	r.job.Overlay.Reader.Via = l.show(top.Folder())
 	use := func(path string, consumes bool) {
 		r.inputs = append(r.inputs, path)
@@ -45,10 +50,14 @@ func (l *load) planOverlay(top *kustomize.File) *render {
 		}
 	}
 	for _, nested := range closure.Files {
-		use(nested.Path, true)
+		if source.Exists(nested.Path) {
+			use(nested.Path, true)
+		}
 	}
 	for _, reference := range closure.References {
-		if reference.Path != "" && reference.Role != kustomize.Nested && reference.Role != kustomize.Data {
+		if c := l.chartAt(reference.Path); c != nil && reference.Role == kustomize.Chart {
+			c.deployed, r.job.Overlay.Loans[c.Path], r.inputs = true, c.loans, append(r.inputs, l.chartInputs(c.Path, c.loans)...)
+		} else if reference.Path != "" && reference.Role != kustomize.Chart && reference.Role != kustomize.Nested && reference.Role != kustomize.Data {
 			use(reference.Path, reference.Role != kustomize.Setting)
 		}
 	}

@@ -18,12 +18,16 @@ type render struct {
 	// One of chart and closure is set.
 	chart   *chart
 	closure *kustomize.Closure
-	// inputs are the files that feed the render.
-	inputs []string
-	anchor model.Span
+	// inputs are the files that feed the render, and values those of them that are values files.
+	inputs, values []string
+	anchor         model.Span
 	// problems were found while planning.
 	problems []model.Problem
-	done     bool
+	// unfinished means that values or patches which cannot be read have a say in it.
+	unfinished bool
+	done       bool
+	// askers are the files and overlays whose Flux or Argo CD objects ask for this render.
+	askers []*part
 }
 
 // job is what a worker is sent. One field is set.
@@ -130,8 +134,11 @@ func (l *load) renderWhere(needed func(*render) bool) error {
 			return err
 		}
 		result.Problems = append(result.Problems, r.problems...)
-		r.unit, r.done = &model.Unit{Contents: result.Contents}, true
-		r.base = r.base || result.Unfinished || len(r.problems) > 0
+		r.unit, r.deployers, r.done = &model.Unit{Contents: result.Contents}, result.Deployers, true
+		if r.unfinished {
+			r.unit.Missed = nil
+		}
+		r.base = r.base || result.Unfinished || r.unfinished || len(r.problems) > 0
 		return nil
 	})
 }

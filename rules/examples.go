@@ -26,3 +26,16 @@ spec:
 `
 	exampleCluster = exampleNode + "    - {key: dedicated, value: training, effect: NoSchedule}\n---\n"
 )
+
+const (
+	exampleChart = "-- Chart.yaml --\napiVersion: v2\nname: shop\nversion: 1.0.0\n-- values.yaml --\ntolerations: []\n" +
+		"-- templates/web.yaml --\n" + examplePod
+	examplePrinter = "  {{- with .Values.tolerations }}\n  tolerations:\n    {{- toYaml . | nindent 4 }}\n  {{- end }}\n"
+	exampleHook    = `-- templates/migrate.yaml --
+apiVersion: v1
+kind: Pod
+metadata: {name: migrate, annotations: {helm.sh/hook: pre-upgrade}}
+spec:
+  containers: [{name: main, image: "migrate:1"}]
+`
+)

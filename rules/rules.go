@@ -13,7 +13,8 @@ type rule struct {
 
 var all = []*rule{
 	&duplicateToleration, &malformedToleration, &misplacedTolerations, &shadowedToleration, &redundantToleration,
-	&blanketToleration, &retiredTaintKey, &unmatchedToleration,
+	&blanketToleration, &overriddenTolerations, &retiredTaintKey, &unmatchedToleration,
+	&ignoredTolerations, &brokenTolerationsTemplate, &partialTolerations,
 	&malformedTaint, &duplicateTaint,
 	&loadError, &notChecked, &unusedIgnore,
 }

@@ -22,6 +22,7 @@ type Object struct {
 	Span      Span
 	Lists     []TolerationList
 	Misplaced []Defect
+	Losses    []Loss
 	Pods      []Pod
 	// Ignore is the object's kubetaint/ignore annotation.
 	Ignore *Ignore

@@ -19,6 +19,7 @@ type Contents struct {
 	Pools      []*Pool
 	TaintLists []TaintList
 	Problems   []Problem
+	ChartFaults
 }
 
 // Add appends other contents.
@@ -27,6 +28,7 @@ func (c *Contents) Add(other Contents) {
 	c.Pools = append(c.Pools, other.Pools...)
 	c.TaintLists = append(c.TaintLists, other.TaintLists...)
 	c.Problems = append(c.Problems, other.Problems...)
+	c.Unread, c.Breaks, c.Missed = append(c.Unread, other.Unread...), append(c.Breaks, other.Breaks...), append(c.Missed, other.Missed...)
 }
 
 // Unit is one file, one release of a chart or one overlay.

@@ -59,6 +59,9 @@ func toleration(node *tree.Node, comparisons bool) model.Toleration {
 	}
 	entry.Defects = reader.defects
 	validate.Toleration(&entry, comparisons)
+	if pair, fused := repeatedField(node); fused && len(entry.Defects) > 0 {
+		entry.Defects[0].Hint = pair.Key.Text + ` is given twice, so a "- " may be missing between two entries`
+	}
 	return entry
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // maxNesting bounds subcharts within subcharts, which an archive could otherwise make endless.
@@ -28,15 +27,32 @@ type bundle struct {
 	templates []*file
 	others    []*file
 	subcharts []*bundle
+	// borrowed means that it comes from elsewhere in the repository, and standIn that its version is another.
+	borrowed, standIn bool
+	reading           *reading
+}
+
+// lastLoaded serves the next release of the same chart. A worker does one job at a time.
+var lastLoaded struct {
+	path  string
+	chart *bundle
 }
 
 // load reads a chart. With an error it may still return the part that could be read.
-func load(area source.Area, chart string) (*bundle, error) {
-	files, err := readChart(area, chart)
+func load(job Job) (*bundle, error) {
+	if lastLoaded.path == job.Chart {
+		return lastLoaded.chart, nil
+	}
+	files, err := readChart(job.Area, job.Chart)
 	if err != nil {
 		return nil, err
 	}
-	return assemble(files, 0)
+	chart, err := assemble(files, 0)
+	if err == nil {
+		chart.borrow(job.Area, job.Loans, false)
+		lastLoaded.path, lastLoaded.chart = job.Chart, chart
+	}
+	return chart, err
 }
 
 func assemble(files []*file, depth int) (*bundle, error) {
@@ -112,8 +128,10 @@ func (b *bundle) addSubchart(name string, files []*file, depth int) (err error) 
 
 // dependency is a subchart under the name that its values have.
 type dependency struct {
-	name string
-	span model.Span
+	name, condition string
+	span            model.Span
+	// imports means that the parent takes some of its values under other names.
+	imports bool
 	// chart is nil if the subchart is absent.
 	chart *bundle
 }
@@ -127,6 +145,7 @@ func (b *bundle) dependencies() []dependency {
 			continue
 		}
 		next := dependency{name: cmp.Or(declared.Scalar("alias"), name.Value.Text), span: name.Span(), chart: b.subchart(name.Value.Text)}
+		next.condition, next.imports = declared.Scalar("condition"), declared.Has("import-values")
 		used[next.chart] = true
 		found = append(found, next)
 	}

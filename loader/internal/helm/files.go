@@ -25,8 +25,6 @@ type file struct {
 	name   string
 	data   []byte
 	source *model.Source
-	// unparsable means that Helm cannot even take the template's definitions.
-	unparsable bool
 
 	decoded  *tree.Text
 	prepared []byte

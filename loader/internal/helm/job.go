@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -23,6 +24,13 @@ type Job struct {
 	Named bool
 	// Spare means that the chart has other releases, so this one need not have the values that it requires.
 	Spare bool
+	// Sample means that the values are the chart's own test data, so only what they do to tolerations matters.
+	Sample bool
+	// ReplacesDefaults leaves out the chart's values.yaml.
+	ReplacesDefaults bool
+	Loans            []Loan
+	// Shared are the values files that other charts read too.
+	Shared []string
 	// Values and Sets are the user's, from the weakest to the strongest.
 	Values                              []*tree.Node
 	Sets                                []Set
@@ -35,8 +43,15 @@ type release struct {
 	Job
 	chart *bundle
 	// dropped are the templates that cannot be rendered. The others still are.
-	dropped map[*file]bool
-	result  manifest.Result
+	dropped map[*file]*failure
+	// setAside empties the values that break the render.
+	setAside []override
+	// lenient means that the chart has refused the values, and is rendered past required and fail.
+	lenient   bool
+	misfilled bool
+	allLayers []layer
+	written   []written
+	result    manifest.Result
 }
 
 // Run renders a release and reads it.
@@ -55,15 +70,17 @@ func Run(job Job) manifest.Result {
 
 // Render returns a release's documents, placed in their sources, and what was learned apart from them.
 func Render(job Job) ([]*tree.Node, manifest.Result) {
-	r := &release{Job: job, dropped: map[*file]bool{}}
+	r := &release{Job: job, dropped: map[*file]*failure{}}
 	var err error
-	if r.chart, err = load(job.Area, job.Chart); err != nil {
+	if r.chart, err = load(job); err != nil {
 		r.unloadable(err)
 		return nil, r.result
 	}
 	r.reportAbsentDependencies(r.chart, nil)
+	r.reportMisfilled()
 	documents := r.renderWhatWorks()
 	r.trace(documents)
+	r.audit(documents)
 	var roots []*tree.Node
 	for _, document := range documents {
 		if document.root != nil {
@@ -73,6 +90,20 @@ func Render(job Job) ([]*tree.Node, manifest.Result) {
 		}
 	}
 	return roots, r.result
+}
+
+// audit looks for the tolerations that the chart loses.
+func (r *release) audit(documents []*document) {
+	for _, layer := range r.layers() {
+		r.result.Merge(r.Reader.Losses(layer.root))
+	}
+	r.reportUnread()
+	offered := r.offered()
+	r.reportWrongGuards(offered)
+	probed := r.probeEmptyValues(offered)
+	if len(r.setAside) == 0 && !r.misfilled {
+		r.reportMissed(documents, probed)
+	}
 }
 
 func (r *release) report(problem model.Problem) {
@@ -93,11 +124,26 @@ func (r *release) unloadable(err error) {
 	}
 }
 
-// renderWhatWorks leaves out the templates that fail, one by one, and reads those as text.
+// renderWhatWorks gets past what a chart demands and what its tolerations break. Then it leaves out the templates that
+// still fail, one by one, and reads those as text.
 func (r *release) renderWhatWorks() []*document {
-	const mostFailures = 40
-	for {
-		documents, failed := r.render(variant{})
+	const mostFailures, mostDiagnoses = 40, 2
+	var whole variant
+	if r.Sample {
+		whole.only = r.chart.reads().podTemplates
+	}
+	for diagnoses := 0; ; {
+		documents, failed := r.render(whole)
+		if failed != nil && failed.demanded && !r.lenient {
+			r.reportFailure(failed)
+			r.lenient = true
+			r.result.Unfinished = r.result.Unfinished || !r.isRequired(failed.span)
+			continue
+		}
+		if diagnoses++; diagnoses <= mostDiagnoses && !r.misfilled && r.setAsideCulprits(r.judge(documents, failed)) {
+			r.result.Unfinished = true
+			continue
+		}
 		if failed == nil {
 			return documents
 		}
@@ -107,12 +153,11 @@ func (r *release) renderWhatWorks() []*document {
 				r.readBare(layer.root)
 			}
 		}
-		if failed.template == nil || r.dropped[failed.template] || len(r.dropped) == mostFailures {
+		if failed.template == nil || r.dropped[failed.template] != nil || len(r.dropped) == mostFailures {
 			r.readUnrendered(r.chart)
 			return nil
 		}
-		failed.template.unparsable = failed.parsing
-		r.dropped[failed.template] = true
+		r.dropped[failed.template] = failed
 		r.recover(failed.template)
 	}
 }
@@ -122,24 +167,34 @@ func (r *release) reportFailure(failed *failure) {
 	switch {
 	case failed.limit:
 		problem.Broken = true
-	case failed.demanded && r.Spare:
+	case r.Sample, r.Spare && (failed.demanded || r.lenient):
 		return
-	case failed.demanded:
+	case failed.demanded && !r.lenient:
+		problem.Message = "the chart is rendered without a value that it asks for: " + failed.reason
 		problem.Hint = "give the value with --values or --set"
 	case !failed.parsing && r.chart.lacksDependency():
 		problem.Hint = "run helm dependency build"
 	default:
-		problem.Broken = r.Named
+		problem.Broken = r.Named && !r.lenient && !r.misfilled
 	}
 	r.report(problem)
 }
 
+// isRequired tells a call of required, whose value a stand-in replaces, from one of fail, which may mean anything.
+func (r *release) isRequired(span model.Span) bool {
+	template := r.templateAt(span)
+	return template != nil && strings.Contains(template.text().Line(span.Line), "required ")
+}
+
 func (r *release) unparsable(document *document) {
 	r.recover(document.template)
+	if r.Sample && !document.err.Limit {
+		return
+	}
 	r.report(model.Problem{
 		Span:    document.template.lineLike(document.faultLine),
 		Message: fmt.Sprintf("what this template renders is not YAML: %s", document.err.Message),
-		Broken:  r.Named && !r.chart.lacksDependency() || document.err.Limit,
+		Broken:  r.Named && !r.lenient && !r.misfilled && !r.chart.lacksDependency() || document.err.Limit,
 	})
 }
 
@@ -180,7 +235,7 @@ func (r *release) reportAbsentDependencies(chart *bundle, prefix []string) {
 		}
 		r.report(model.Problem{
 			Span:    dependency.span,
-			Message: fmt.Sprintf("the dependency %q is not in charts/, so the chart is rendered without it", dependency.name),
+			Message: fmt.Sprintf("the dependency %q is not in charts/ or the repository, so the chart is rendered without it", dependency.name),
 			Hint:    "run helm dependency build",
 		})
 		for _, layer := range r.layers() {

@@ -25,7 +25,8 @@ const defaultKubeVersion = "v1.37.0"
 type variant struct {
 	marks *marks
 	// only limits the templates that are run, if it is not nil. The others give their definitions and no output.
-	only map[*file]bool
+	only      map[*file]bool
+	overrides []override
 }
 
 // document is one document of a render.
@@ -63,7 +64,7 @@ func (r *release) render(v variant) ([]*document, *failure) {
 	}
 	templates := map[string]*file{}
 	nameTemplates(top, origins, templates)
-	outputs, err := engine.Engine{}.Render(top, values)
+	outputs, err := engine.Engine{LintMode: r.lenient}.Render(top, values)
 	if err != nil {
 		return nil, explain(err, templates)
 	}
@@ -106,16 +107,18 @@ func (r *release) instantiate(b *bundle, v variant, origins map[*chart.File]*fil
 		copied := *dependency
 		metadata.Dependencies = append(metadata.Dependencies, &copied)
 	}
-	instance := &chart.Chart{Metadata: &metadata, Values: valuesMap(b.values, v.marks)}
+	instance := &chart.Chart{Metadata: &metadata, Values: valuesMap(r.defaults(b), v.marks)}
 	add := func(name string, data []byte, origin *file) {
+		if r.lenient {
+			data = standIn(data)
+		}
 		template := &chart.File{Name: name, Data: data}
 		instance.Templates, origins[template] = append(instance.Templates, template), origin
 	}
 	for _, template := range b.templates {
-		partial := strings.HasPrefix(path.Base(template.name), "_")
-		switch {
-		case template.unparsable:
-		case partial || !r.dropped[template] && (v.only == nil || v.only[template]):
+		switch failed := r.dropped[template]; {
+		case failed != nil && failed.parsing:
+		case template.isPartial() || failed == nil && (v.only == nil || v.only[template]):
 			add(template.name, v.marks.template(template), template)
 		default:
 			// Other templates may include this one for a checksum, or use what it defines.
@@ -138,6 +141,9 @@ func (r *release) renderValues(top *chart.Chart, v variant) (chartutil.Values, e
 	user, err := r.userValues(v.marks)
 	if err != nil {
 		return nil, err
+	}
+	for _, override := range slices.Concat(r.setAside, v.overrides) {
+		override.apply(user)
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(top, user); err != nil {
 		return nil, err

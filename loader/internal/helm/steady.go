@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -42,4 +44,40 @@ func steady(template string) string {
 		})
 	}
 	return template
+}
+
+// standIn rewrites each call of required so that a missing value becomes a placeholder.
+func standIn(template []byte) []byte {
+	if !bytes.Contains(template, []byte("required")) {
+		return template
+	}
+	return templateAction.ReplaceAllFunc(template, func(action []byte) []byte {
+		text := string(action)
+		for _, token := range slices.Backward(actionToken.FindAllStringIndex(text, -1)) {
+			if text[token[0]:token[1]] == "required" && !strings.Contains(text[:min(len(text), 8)], "/*") {
+				end := token[1] + operandLength(text[token[1]:])
+				text = text[:token[0]] + "default (last (list" + text[token[1]:end] + ` "__REQUIRED__"))` + text[end:]
+			}
+		}
+		return []byte(text)
+	})
+}
+
+var operandPart = regexp.MustCompile(actionToken.String() + `|[()]`)
+
+// operandLength returns how far the first operand of a text reaches.
+func operandLength(text string) int {
+	depth := 0
+	for _, part := range operandPart.FindAllStringIndex(text, -1) {
+		switch text[part[0]] {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth <= 0 {
+			return part[1]
+		}
+	}
+	return 0
 }

@@ -103,7 +103,8 @@ type layer struct {
 	// prefix is the path at which a subchart's own values stand.
 	prefix []string
 	root   *tree.Node
-	user   bool
+	// foreign is for the defaults of a borrowed chart.
+	user, foreign bool
 }
 
 // at returns the layer's value for a path from the top chart.
@@ -116,12 +117,15 @@ func (l layer) at(path []string) *tree.Node {
 
 // layers returns every source of values, from the weakest to the strongest.
 func (r *release) layers() []layer {
+	if r.allLayers != nil {
+		return r.allLayers
+	}
 	var layers []layer
-	r.chart.each(nil, func(prefix []string, chart *bundle) {
-		if chart.values != nil {
-			layers = append(layers, layer{prefix: prefix, root: chart.values})
+	for _, chart := range r.chart.reads().scopes {
+		if values := r.defaults(chart.bundle); values != nil {
+			layers = append(layers, layer{prefix: chart.Prefix, root: values, foreign: r.isForeign(chart.Prefix)})
 		}
-	})
+	}
 	for _, values := range r.Values {
 		layers = append(layers, layer{root: values, user: true})
 	}
@@ -130,7 +134,21 @@ func (r *release) layers() []layer {
 			layers = append(layers, layer{root: root, user: true})
 		}
 	}
+	r.allLayers = layers
 	return layers
+}
+
+func (r *release) defaults(chart *bundle) *tree.Node {
+	if chart == r.chart && r.ReplacesDefaults {
+		return nil
+	}
+	return chart.values
+}
+
+func (r *release) isForeign(prefix []string) bool {
+	return slices.ContainsFunc(r.chart.reads().scopes, func(chart scoped) bool {
+		return chart.borrowed && len(prefix) >= len(chart.Prefix) && slices.Equal(prefix[:len(chart.Prefix)], chart.Prefix)
+	})
 }
 
 // userValues merges the user's values as helm template does.
@@ -221,4 +239,16 @@ func helmValue(node *tree.Node, marked map[*tree.Node]string) any {
 		return float64(whole) // Helm reads values by way of JSON
 	}
 	return node.Value()
+}
+
+// NewSet is one value as a manifest gives it, with commas that stand for themselves.
+func NewSet(name, value string, asString bool, span model.Span) Set {
+	if !strings.HasPrefix(value, "{") {
+		value = strings.ReplaceAll(strings.ReplaceAll(value, `\,`, ","), ",", `\,`)
+	}
+	set := Set{Flag: "set", Text: name + "=" + value, Span: span}
+	if asString {
+		set.Flag = "set-string"
+	}
+	return set
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
@@ -24,6 +25,11 @@ type Job struct {
 	Folder string
 	// Named means that the user asked for this very folder, so its being broken is an error.
 	Named bool
+	// Virtual, if set, stands in for the folder's kustomization, which need not exist.
+	Virtual *tree.Node
+	// Release holds the settings for the charts of helmCharts, and Loans what each may borrow.
+	Release helm.Job
+	Loans   map[string][]helm.Loan
 }
 
 // overlay is a job under way.
@@ -39,13 +45,15 @@ type overlay struct {
 type input struct {
 	Reference
 	text *tree.Text
+	// rendered holds the documents of a chart, placed in its files.
+	rendered []*tree.Node
 }
 
 // Run builds an overlay and reads it. What is remote or missing is left out, and if the rest
 // does not build, the files are read one by one.
 func Run(job Job) manifest.Result {
 	graph := Graph{Area: job.Area}
-	o := &overlay{Job: job, Closure: graph.Closure(graph.Folder(job.Folder))}
+	o := &overlay{Job: job, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
 	o.result.Problems = o.Problems(job.Named)
 	o.readSources()
 	if o.Cycle != nil || slices.ContainsFunc(o.Files, func(file *File) bool { return file.Problem != nil }) || !o.withinLimits() {
@@ -58,25 +66,27 @@ func Run(job Job) manifest.Result {
 		o.readUnbuilt()
 		return o.result
 	}
-	for _, document := range o.trace(documents) {
-		o.result.Merge(job.Reader.Document(document))
-	}
+	o.read(documents)
 	return o.result
 }
 
 func (o *overlay) readSources() {
 	for _, reference := range o.References {
 		switch {
+		case reference.Role == Chart && reference.Problem != nil:
+			o.result.Merge(o.Reader.Values(reference.item.Get("valuesInline")))
+		case reference.Role == Chart:
+			o.renderChart(reference)
 		case reference.Problem != nil, reference.Role != Resource && reference.Role != Patch:
 		case reference.Path == "":
-			o.sources = append(o.sources, &input{reference, reference.Text.Embedded()})
+			o.sources = append(o.sources, &input{Reference: reference, text: reference.Text.Embedded()})
 		default:
 			text, err := o.Area.Text(reference.Path)
 			if err != nil {
 				o.result.Problems = append(o.result.Problems, source.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
 				continue
 			}
-			o.sources = append(o.sources, &input{reference, text})
+			o.sources = append(o.sources, &input{Reference: reference, text: text})
 		}
 	}
 }
@@ -101,7 +111,12 @@ func (o *overlay) readUnbuilt() {
 	for _, input := range o.sources {
 		reader := o.Reader
 		reader.Fragment = input.Role == Patch
-		o.result.Merge(reader.Text(input.text))
+		for _, document := range input.rendered {
+			o.result.Merge(reader.Document(document))
+		}
+		if input.rendered == nil {
+			o.result.Merge(reader.Text(input.text))
+		}
 	}
 	o.result.Unfinished = true
 }
@@ -151,9 +166,15 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 func (o *overlay) rewrite(v variant) map[string][]byte {
 	files, dropped, inline := map[string][]byte{}, map[*tree.Node]bool{}, map[*tree.Node][]byte{}
 	for _, reference := range o.References {
-		dropped[reference.item] = dropped[reference.item] || reference.Problem != nil
+		dropped[reference.item] = dropped[reference.item] || reference.Problem != nil || reference.Role == Chart
 		if _, err := o.Area.Resolve(reference.Path); reference.Role == Data && err != nil {
 			files[reference.Path] = []byte{}
+		}
+	}
+	charts := map[*tree.Node]*tree.Node{}
+	for _, input := range o.sources {
+		if input.rendered != nil {
+			files[input.Path], charts[input.item] = []byte(input.text.Content), tree.NewString(input.Path, input.Text.Span)
 		}
 	}
 	for _, input := range v.without {
@@ -167,13 +188,19 @@ func (o *overlay) rewrite(v variant) map[string][]byte {
 		}
 	}
 	for _, file := range o.Files {
-		if slices.ContainsFunc(file.References, func(r Reference) bool { return dropped[r.item] || inline[r.Text] != nil }) {
-			root := edited(file.Root, dropped, inline)
-			if !root.Has("resources") {
-				root.Set("resources", &tree.Node{Kind: tree.List}) // a kustomization may not be empty
-			}
-			files[file.Path] = encode(root)
+		if (o.Virtual == nil || file.Root != o.Virtual) && !slices.ContainsFunc(file.References, func(r Reference) bool { return dropped[r.item] || inline[r.Text] != nil }) {
+			continue
 		}
+		root := edited(file.Root, dropped, inline)
+		resources := &tree.Node{Kind: tree.List, Items: root.Get("resources").Elements()} // a kustomization may not be empty
+		for _, item := range file.Root.Get("helmCharts").Elements() {
+			if charts[item] != nil {
+				resources.Items = append(resources.Items, charts[item])
+			}
+		}
+		root.Set("resources", resources)
+		root.Delete("helmGlobals")
+		files[file.Path] = encode(root)
 	}
 	return files
 }

@@ -35,6 +35,9 @@ const (
 	Data
 	// Setting is any other file that has a say in the build.
 	Setting
+	// Chart is the folder of an item of helmCharts, and Values a values file for one.
+	Chart
+	Values
 )
 
 // Reference is one thing that a kustomization names.
@@ -96,6 +99,9 @@ func New(area source.Area, path string, root *tree.Node) *File {
 		for _, item := range root.Get(field).Elements() {
 			add(Resource, item, item)
 		}
+	}
+	for _, item := range root.Get("helmCharts").Elements() {
+		f.addChart(area, item)
 	}
 	for _, item := range root.Get("patchesStrategicMerge").Elements() {
 		add(Patch, item, item)

@@ -1,9 +1,12 @@
 package kustomize
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
@@ -24,6 +27,14 @@ func (g *Graph) Folder(folder string) *File {
 		g.put(folder, file)
 	}
 	return file
+}
+
+// Top returns a folder's kustomization, or the virtual one that stands in for it.
+func (g *Graph) Top(folder string, virtual *tree.Node) *File {
+	if virtual == nil {
+		return g.Folder(folder)
+	}
+	return New(g.Area, cmp.Or(Find(folder), filepath.Join(folder, FileNames[0])), virtual)
 }
 
 func (g *Graph) put(folder string, file *File) {

@@ -31,10 +31,10 @@ type marker struct {
 	fields bool
 }
 
-// trace returns the documents of interest, placed in their sources.
-func (o *overlay) trace(built []*tree.Node) []*tree.Node {
+// read places the documents of interest in their sources, and reads them.
+func (o *overlay) read(built []*tree.Node) {
 	if !slices.ContainsFunc(built, func(root *tree.Node) bool { return root != nil }) {
-		return nil
+		return
 	}
 	m := &marker{fields: true}
 	marked, err := o.build(variant{contents: m.mark(o)})
@@ -42,14 +42,17 @@ func (o *overlay) trace(built []*tree.Node) []*tree.Node {
 		m = &marker{} // an operation that tests a whole entry fails on a marked one
 		marked, _ = o.build(variant{contents: m.mark(o)})
 	}
-	var documents []*tree.Node
+	for _, step := range m.steps {
+		o.result.Merge(o.Reader.Losses(step.root))
+	}
 	for i, root := range built {
 		if root == nil {
 			continue
 		}
 		root = trace.Forget(root)
+		var steps []step
 		if len(marked) == len(built) && marked[i] != nil {
-			m.resolve(marked[i])
+			steps = m.resolve(marked[i])
 			trace.Transfer(root, marked[i])
 		}
 		around := o.Files[0].Anchor()
@@ -58,9 +61,12 @@ func (o *overlay) trace(built []*tree.Node) []*tree.Node {
 		}
 		root.Span = model.Span{}
 		trace.Settle(root, around)
-		documents = append(documents, root)
+		result := o.Reader.Document(root)
+		if len(result.Objects) == 1 {
+			result.Objects[0].Losses = losses(root, steps)
+		}
+		o.result.Merge(result)
 	}
-	return documents
 }
 
 func parseAll(text *tree.Text) []*tree.Node {
@@ -76,6 +82,10 @@ func parseAll(text *tree.Text) []*tree.Node {
 func (m *marker) mark(o *overlay) map[*input][]byte {
 	contents := map[*input][]byte{}
 	for _, input := range o.sources {
+		if input.rendered != nil {
+			contents[input] = joinDocuments(input.rendered, func(root *tree.Node) []byte { return m.document(root, false) })
+			continue
+		}
 		var parts [][]byte
 		changed := false
 		for _, document := range input.text.Documents() {

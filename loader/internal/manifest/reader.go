@@ -7,6 +7,8 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
 
@@ -28,6 +30,7 @@ type Reader struct {
 // Result is what documents hold.
 type Result struct {
 	model.Contents
+	Deployers []deploy.Deployer
 	// Unfinished means that patches or values which could not be applied may change the workloads.
 	Unfinished bool
 }
@@ -35,6 +38,7 @@ type Result struct {
 // Merge appends another result.
 func (r *Result) Merge(other Result) {
 	r.Add(other.Contents)
+	r.Deployers = append(r.Deployers, other.Deployers...)
 	r.Unfinished = r.Unfinished || other.Unfinished
 }
 
@@ -99,11 +103,12 @@ func (r Reader) Document(root *tree.Node) Result {
 		object := identify(node)
 		object.Via = r.Via
 		r.scan(object, node)
-		if len(object.Lists) > 0 || len(object.Misplaced) > 0 || len(object.Pods) > 0 || object.Ignore != nil {
+		if len(object.Lists)+len(object.Misplaced)+len(object.Losses)+len(object.Pods) > 0 || object.Ignore != nil {
 			result.Objects = append(result.Objects, object)
 		}
 		if !r.Fragment {
 			result.Add(pools.Read(object, node))
+			result.Deployers = append(result.Deployers, deploy.Read(object, node)...)
 		}
 	}
 	return result
@@ -175,5 +180,16 @@ func (r Reader) Values(root *tree.Node) Result {
 	}
 	object := &model.Object{ObjectRef: model.ObjectRef{Via: r.Via}, Span: root.Span}
 	r.scan(object, root)
+	return Result{Contents: model.Contents{Objects: []*model.Object{object}}}
+}
+
+// Losses reads a source of a render for its repeated keys alone, which the render no longer shows.
+func (r Reader) Losses(root *tree.Node) Result {
+	losses := entry.Losses(root, r.Comparisons)
+	if len(losses) == 0 || meansSomethingElse(identify(root)) {
+		return Result{}
+	}
+	object := identify(root)
+	object.Via, object.Losses = r.Via, losses
 	return Result{Contents: model.Contents{Objects: []*model.Object{object}}}
 }

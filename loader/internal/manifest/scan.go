@@ -24,6 +24,7 @@ func (r Reader) scan(object *model.Object, root *tree.Node) {
 		return
 	}
 	s := scanner{Reader: r, object: object, holder: listHolderPath(object)}
+	object.Losses = entry.Losses(root, r.Comparisons)
 	root.Walk(s.enter)
 	s.namespaceLists(root)
 	if !r.Fragment {
@@ -126,6 +127,7 @@ func (s scanner) embedded(at tree.Visit) {
 	reader.Fragment = true
 	for _, inner := range reader.Text(at.Node.Embedded()).Objects {
 		s.adopt(at.Path, inner)
+		s.object.Losses = append(s.object.Losses, inner.Losses...)
 	}
 }
 

@@ -1,0 +1,60 @@
+package model
+
+// ChartFaults is what reading a chart's templates, and rendering them with probes, has shown of a release.
+type ChartFaults struct {
+	Unread []UnreadValue
+	Breaks []TemplateBreak
+	Missed []MissedPod
+}
+
+// UnreadValue is a tolerations value that no template can read.
+type UnreadValue struct {
+	// Path is dotted, and Meant holds the paths that the chart does read, the likeliest first.
+	Path  string
+	Meant []string
+	Span  Span
+	// Own means that the chart itself offers the value.
+	Own bool
+	// Doubtful means that the value may be for a subchart of which another version was read.
+	Doubtful bool
+}
+
+// TemplateBreak is a template that fails those who set a tolerations value.
+type TemplateBreak struct {
+	Span Span
+	Path string
+	// Outcome ends the sentence "when the value is set, ...".
+	Outcome, Hint string
+	// SetAt is where the release sets the value. It is zero if only a probe did.
+	SetAt Span
+}
+
+// MissedPod is a pod that no value can give tolerations, in a release whose other pods get them.
+type MissedPod struct {
+	Object  *Object
+	Reached ObjectRef
+	// SetAt is an entry of the user's that reaches the other pod. It is zero if the user set none.
+	SetAt Span
+	Test  bool
+}
+
+// LossCause is how entries came to be lost.
+type LossCause int
+
+// The causes.
+const (
+	RepeatedKey LossCause = iota
+	RepeatedField
+	MergePatch
+	AddOperation
+)
+
+// Loss is tolerations, or a field of one, that something written later replaces.
+type Loss struct {
+	Cause LossCause
+	// Span is what replaces, Entry the list item that it lies in, and First the first thing lost.
+	Span, Entry, First Span
+	// Key is the key that is repeated, if one is.
+	Key  string
+	Lost []string
+}

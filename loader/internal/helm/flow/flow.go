@@ -1,0 +1,129 @@
+// Package flow follows values through the parse trees of a chart's templates, without running them.
+// Where it cannot tell, it takes a value to be read.
+package flow
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// Use is one place where a template reads a part of the values.
+type Use struct {
+	// Path leads from the top chart's values.
+	Path []string
+	// Whole means that all below the path is read too, as when it is printed.
+	Whole bool
+	// Site is the action that prints the value, and Field the last key that was written before it.
+	Site  Place
+	Field string
+	// Line is that of the outermost action, in the template that was asked about. It is 0 for an assignment.
+	Line int
+	// Guards are the conditions around the use.
+	Guards []Guard
+}
+
+// Guard is an if, a with or a range, and the values that it looks at.
+type Guard struct {
+	Site  Place
+	Paths [][]string
+}
+
+// Place is an offset in a template.
+type Place struct {
+	text   *tree.Text
+	offset parse.Pos
+}
+
+// Span covers the place's line.
+func (p Place) Span() model.Span {
+	if p.text == nil {
+		return model.Span{}
+	}
+	return p.text.LineSpan(p.text.LineAt(int(p.offset)))
+}
+
+// Covers reports whether the use may read the value at a path, or a part of it.
+func (u Use) Covers(path []string) bool {
+	for i := range min(len(path), len(u.Path)) {
+		if u.Path[i] != Any && u.Path[i] != path[i] {
+			return false
+		}
+	}
+	return u.Whole || len(u.Path) >= len(path)
+}
+
+// Scope is a chart among its parents: the path of its values, and its subcharts by name.
+type Scope struct {
+	Prefix    []string
+	Subcharts map[string]Scope
+}
+
+func (s Scope) context() symbol {
+	subcharts := map[string]symbol{}
+	for name, sub := range s.Subcharts {
+		subcharts[name] = sub.context()
+	}
+	fields := map[string]symbol{"Values": valueAt(s.Prefix), "Subcharts": dict(subcharts)}
+	return symbol{{id: "$" + strings.Join(s.Prefix, "."), fields: fields, context: true}}
+}
+
+type body struct {
+	text *tree.Text
+	root *parse.ListNode
+}
+
+// Program is the templates of a chart and its subcharts, which share their definitions.
+type Program struct {
+	defines map[string][]body
+	parsed  map[*tree.Text]*parse.ListNode
+}
+
+// NewProgram takes the definitions of the templates.
+func NewProgram(templates []*tree.Text) *Program {
+	p := &Program{defines: map[string][]body{}, parsed: map[*tree.Text]*parse.ListNode{}}
+	for _, text := range templates {
+		if strings.Contains(text.Content, "define") || strings.Contains(text.Content, "block") {
+			p.parse(text)
+		}
+	}
+	return p
+}
+
+// parse returns nil for a text that is no template.
+func (p *Program) parse(text *tree.Text) *parse.ListNode {
+	root, known := p.parsed[text]
+	if known {
+		return root
+	}
+	const name = "\x00"
+	parser, trees := parse.New(name), map[string]*parse.Tree{}
+	parser.Mode = parse.SkipFuncCheck
+	if _, err := parser.Parse(text.Content, "", "", trees); err == nil {
+		root = parser.Root
+		delete(trees, name)
+		for _, defined := range slices.Sorted(maps.Keys(trees)) {
+			p.defines[defined] = append(p.defines[defined], body{text, trees[defined].Root})
+		}
+	}
+	p.parsed[text] = root
+	return root
+}
+
+// Uses returns what a template of one chart reads, and whether it parses.
+func (p *Program) Uses(text *tree.Text, scope Scope) ([]Use, bool) {
+	root := p.parse(text)
+	if root == nil {
+		return nil, false
+	}
+	w := &walker{program: p, seen: map[string]bool{}}
+	w.run(body{text, root}, scope.context())
+	if w.steps > mostSteps {
+		w.uses = append(w.uses, Use{Whole: true})
+	}
+	return w.uses, true
+}

@@ -1,0 +1,113 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Any is a step of a path that may be any key or index.
+const Any = "*"
+
+// symbol is everything that an expression may stand for.
+type symbol []*atom
+
+// atom is a part of the values, a dict or list that a template built, a constant, or none of these.
+type atom struct {
+	id string
+	// path is set for a part of the values, and fields for a dict or a list.
+	path   []string
+	fields map[string]symbol
+	// context marks the dict that Helm hands to a template.
+	context bool
+	// text is set for a constant.
+	text *string
+}
+
+var opaque = symbol{{id: "?"}}
+
+func valueAt(path []string) symbol {
+	return symbol{{id: "." + strings.Join(path, "."), path: append([]string{}, path...)}}
+}
+
+func constant(text string) symbol { return symbol{{id: strconv.Quote(text), text: &text}} }
+
+func dict(fields map[string]symbol) symbol {
+	var id strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		id.WriteString(key + ":" + fields[key].id() + ",")
+	}
+	return symbol{{id: "{" + id.String() + "}", fields: fields}}
+}
+
+func listOf(items symbol) symbol { return dict(map[string]symbol{Any: items}) }
+
+func (s symbol) id() string {
+	ids := make([]string, len(s))
+	for i, part := range s {
+		ids[i] = part.id
+	}
+	return strings.Join(ids, "|")
+}
+
+func union(symbols ...symbol) symbol {
+	var all symbol
+	for _, s := range symbols {
+		for _, part := range s {
+			if !slices.ContainsFunc(all, func(other *atom) bool { return other.id == part.id }) {
+				all = append(all, part)
+			}
+		}
+	}
+	if all == nil {
+		return opaque
+	}
+	return all
+}
+
+// keys returns the constants that the symbol may be, or Any if it may be something else.
+func (s symbol) keys() []string {
+	var keys []string
+	for _, part := range s {
+		if part.text == nil {
+			return []string{Any}
+		}
+		keys = append(keys, *part.text)
+	}
+	return keys
+}
+
+// child returns what stands under one of the keys.
+func (s symbol) child(keys ...string) symbol {
+	var found []symbol
+	for _, part := range s {
+		for _, key := range keys {
+			switch {
+			case part.path != nil:
+				found = append(found, valueAt(append(slices.Clone(part.path), key)))
+			case key == Any && part.fields != nil:
+				for _, name := range slices.Sorted(maps.Keys(part.fields)) {
+					found = append(found, part.fields[name])
+				}
+			case part.fields[key] != nil, part.fields[Any] != nil:
+				found = append(found, part.fields[key], part.fields[Any])
+			default:
+				found = append(found, opaque)
+			}
+		}
+	}
+	return union(found...)
+}
+
+// paths calls found for each part of the values in the symbol, at any depth.
+func (s symbol) paths(found func(path []string)) {
+	for _, part := range s {
+		if part.path != nil {
+			found(part.path)
+		}
+		for _, name := range slices.Sorted(maps.Keys(part.fields)) {
+			part.fields[name].paths(found)
+		}
+	}
+}

@@ -1,0 +1,248 @@
+package flow
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+// Past these limits a template is taken to read everything.
+const (
+	mostSteps = 500_000
+	mostAtoms = 48
+	longestID = 1 << 14
+)
+
+// walker goes through one template and all that it includes.
+type walker struct {
+	program *Program
+	uses    []Use
+	// seen holds the includes and the uses that need not be gone through again.
+	seen  map[string]bool
+	steps int
+
+	including []string
+	guards    []Guard
+	// printing is the action under way.
+	printing Use
+	// touched gathers the paths that a condition looks at.
+	touched [][]string
+}
+
+// frame is one template's own state.
+type frame struct {
+	body
+	variables map[string]*symbol
+	// field is the last key that the template's text spelt.
+	field  string
+	inLoop bool
+}
+
+func (w *walker) run(b body, dot symbol) {
+	w.list(&frame{body: b, variables: map[string]*symbol{"$": &dot}}, b.root, dot)
+}
+
+var lastKey = regexp.MustCompile(`(\w+)"?:\s*$`)
+
+func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
+	if list == nil {
+		return
+	}
+	for _, node := range list.Nodes {
+		if w.steps++; w.steps > mostSteps {
+			return
+		}
+		switch node := node.(type) {
+		case *parse.TextNode:
+			if text := strings.TrimSpace(string(node.Text[max(len(node.Text)-80, 0):])); text != "" {
+				f.field = ""
+				if text[len(text)-1] == ':' {
+					f.field = strings.TrimRight(lastKey.FindString(text), `":`)
+				}
+			}
+		case *parse.ActionNode:
+			w.action(f, node, len(node.Pipe.Decl) == 0, func() symbol { return w.pipe(f, node.Pipe, dot) })
+		case *parse.TemplateNode:
+			w.action(f, node, true, func() symbol { return w.include(constant(node.Name), w.pipe(f, node.Pipe, dot)) })
+		case *parse.IfNode:
+			w.branch(f, &node.BranchNode, dot)
+		case *parse.WithNode:
+			w.branch(f, &node.BranchNode, dot)
+		case *parse.RangeNode:
+			w.branch(f, &node.BranchNode, dot)
+		}
+	}
+}
+
+// action blames the action that follows a tolerations key, and not the shared helper that it calls.
+func (w *walker) action(f *frame, node parse.Node, prints bool, evaluate func() symbol) {
+	outer := w.printing
+	if prints && f.field != "" && outer.Field != "tolerations" || outer.Field == "" {
+		w.printing.Site = Place{f.text, node.Position()}
+		if prints {
+			w.printing.Field = f.field
+		}
+	}
+	if prints && len(w.including) == 0 {
+		w.printing.Line = f.text.LineAt(int(node.Position()))
+	}
+	if result := evaluate(); prints {
+		w.escape(result)
+	}
+	w.printing = outer
+}
+
+func (w *walker) branch(f *frame, node *parse.BranchNode, dot symbol) {
+	variables, inLoop, field, touched := f.variables, f.inLoop, f.field, w.touched
+	f.variables, w.touched = maps.Clone(variables), nil
+	tested := w.touch(w.pipe(f, node.Pipe, dot))
+	w.guards = append(slices.Clone(w.guards), Guard{Place{f.text, node.Position()}, w.touched})
+	w.touched = touched
+	inner := dot
+	switch node.NodeType {
+	case parse.NodeWith:
+		inner = tested
+	case parse.NodeRange:
+		inner, f.inLoop = w.touch(tested.child(Any)), true
+		for i, declared := range node.Pipe.Decl {
+			if f.variables[declared.Ident[0]] = new(opaque); i == len(node.Pipe.Decl)-1 {
+				f.variables[declared.Ident[0]] = new(inner)
+			}
+		}
+	}
+	w.list(f, node.List, inner)
+	w.guards = w.guards[:len(w.guards)-1]
+	if node.ElseList != nil {
+		f.field = field
+		w.list(f, node.ElseList, dot)
+	}
+	f.variables, f.inLoop = variables, inLoop
+}
+
+func (w *walker) pipe(f *frame, pipe *parse.PipeNode, dot symbol) symbol {
+	if pipe == nil {
+		return opaque
+	}
+	var piped []symbol
+	for _, command := range pipe.Cmds {
+		result := w.command(f, command, dot, piped)
+		if len(result) > mostAtoms || len(result.id()) > longestID {
+			w.escape(result)
+			result = opaque
+		}
+		piped = []symbol{result}
+	}
+	result := union(piped...)
+	for _, declared := range pipe.Decl {
+		variable := f.variables[declared.Ident[0]]
+		if !pipe.IsAssign || variable == nil {
+			f.variables[declared.Ident[0]] = new(result)
+			continue
+		}
+		if *variable = union(*variable, result); f.inLoop {
+			w.escape(result) // a later turn may go further down
+		}
+	}
+	return result
+}
+
+func (w *walker) command(f *frame, command *parse.CommandNode, dot symbol, piped []symbol) symbol {
+	var arguments []symbol
+	for _, argument := range command.Args[1:] {
+		arguments = append(arguments, w.operand(f, argument, dot))
+	}
+	arguments = append(arguments, piped...)
+	if function, isCall := command.Args[0].(*parse.IdentifierNode); isCall {
+		return w.call(function.Ident, command, arguments)
+	}
+	w.escape(arguments...)
+	return w.operand(f, command.Args[0], dot)
+}
+
+func (w *walker) operand(f *frame, node parse.Node, dot symbol) symbol {
+	switch node := node.(type) {
+	case *parse.DotNode:
+		return dot
+	case *parse.FieldNode:
+		return w.follow(dot, node.Ident)
+	case *parse.VariableNode:
+		if variable := f.variables[node.Ident[0]]; variable != nil {
+			return w.follow(*variable, node.Ident[1:])
+		}
+	case *parse.ChainNode:
+		return w.follow(w.operand(f, node.Node, dot), node.Field)
+	case *parse.PipeNode:
+		return w.pipe(f, node, dot)
+	case *parse.StringNode:
+		return constant(node.Text)
+	case *parse.NumberNode:
+		return constant(node.Text)
+	}
+	return opaque
+}
+
+func (w *walker) follow(s symbol, fields []string) symbol {
+	for _, field := range fields {
+		switch field {
+		case "AsMap":
+		case "YAML", "Table", "PathValue":
+			w.escape(s)
+		default:
+			s = s.child(field)
+		}
+	}
+	return w.touch(s)
+}
+
+func (w *walker) touch(s symbol) symbol {
+	for _, part := range s {
+		if len(part.path) > 0 {
+			w.touched = append(w.touched, part.path)
+			w.record(Use{Path: part.path}, part.id)
+		}
+	}
+	return s
+}
+
+// escape gives up following values, which from here on count as read in full.
+func (w *walker) escape(symbols ...symbol) {
+	for _, s := range symbols {
+		s.paths(func(path []string) {
+			use := w.printing
+			use.Path, use.Whole, use.Guards = path, true, w.guards
+			w.record(use, fmt.Sprint(path, use.Site.offset, use.Line))
+		})
+	}
+}
+
+func (w *walker) record(use Use, id string) {
+	if !w.seen[id] {
+		w.seen[id], w.uses = true, append(w.uses, use)
+	}
+}
+
+// include goes through each definition that a name may stand for.
+func (w *walker) include(name, dot symbol) symbol {
+	names := name.keys()
+	if names[0] == Any {
+		names = slices.Sorted(maps.Keys(w.program.defines))
+	}
+	for _, name := range names {
+		bodies, id := w.program.defines[name], fmt.Sprint("include ", name, dot.id(), w.printing.Line)
+		switch {
+		case w.seen[id]:
+		case len(bodies) == 0, slices.Contains(w.including, name):
+			w.escape(dot)
+		default:
+			w.seen[id], w.including = true, append(w.including, name)
+			for _, defined := range bodies {
+				w.run(defined, dot)
+			}
+			w.including = w.including[:len(w.including)-1]
+		}
+	}
+	return opaque
+}

@@ -1,0 +1,86 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
+)
+
+// addChart adds the references of an item of helmCharts. Kustomize keeps a chart that it has pulled under its version.
+func (f *File) addChart(area source.Area, item *tree.Node) {
+	name := item.Get("name")
+	if !name.Is(tree.String) {
+		return
+	}
+	home := filepath.Join(f.Folder(), cmp.Or(f.Root.Scalar("helmGlobals", "chartHome"), "charts"))
+	for _, folder := range []string{filepath.Join(home, name.Text+"-"+item.Scalar("version")), home} {
+		if resolved, err := area.Resolve(filepath.Join(folder, name.Text, "Chart.yaml")); err == nil {
+			f.References = append(f.References, Reference{Role: Chart, Path: filepath.Dir(resolved), Text: name, item: item})
+			for _, values := range append([]*tree.Node{item.Get("valuesFile")}, item.Get("additionalValuesFiles").Elements()...) {
+				if values.Is(tree.String) {
+					f.References = append(f.References, f.resolve(area, Reference{Role: Values, Text: values, item: item}))
+				}
+			}
+			return
+		}
+	}
+	f.References = append(f.References, Reference{Role: Chart, Text: name, item: item, Problem: &model.Problem{
+		Span: name.Span, Message: fmt.Sprintf("the chart %q is remote and is not fetched", name.Text),
+		Hint: "to check it, pipe kustomize build --enable-helm to kubetaint -",
+	}})
+}
+
+// renderChart makes a source of a local chart's output, since Kustomize itself would run the helm program.
+func (o *overlay) renderChart(chart Reference) {
+	job := o.Release
+	job.Area, job.Reader, job.Chart, job.Loans = o.Area, o.Reader, chart.Path, o.Loans[chart.Path]
+	job.ReleaseName, job.Namespace = chart.item.Scalar("releaseName"), chart.item.Scalar("namespace")
+	job.Reader.Exhaustive = true // a patch may name any of its objects
+	for _, reference := range o.References {
+		if reference.Role != Values || reference.item != chart.item || reference.Path == "" {
+			continue
+		}
+		text, err := o.Area.Text(reference.Path)
+		var values *tree.Node
+		if err == nil {
+			values, err = helm.ParseValues(text)
+		}
+		if err != nil {
+			o.result.Problems = append(o.result.Problems, source.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
+			o.result.Unfinished = true
+			continue
+		}
+		job.Values = append(job.Values, values)
+	}
+	if inline := chart.item.Get("valuesInline"); inline.Is(tree.Map) {
+		position := min(len(job.Values), 1)
+		if !chart.item.Has("valuesFile") || chart.item.Scalar("valuesMerge") == "merge" {
+			position = 0
+		}
+		job.Values = slices.Insert(job.Values, position, inline)
+	}
+	documents, result := helm.Render(job)
+	result.Missed = nil // a patch may give those pods their tolerations
+	o.result.Merge(result)
+	if len(documents) == 0 {
+		return
+	}
+	chart.Role, chart.Path = Resource, filepath.Join(chart.Path, fmt.Sprintf("kubetaint-%d.yaml", len(o.sources)))
+	text := tree.PlacedText(string(joinDocuments(documents, encode)), chart.Text.Span)
+	o.sources = append(o.sources, &input{Reference: chart, text: text, rendered: documents})
+}
+
+func joinDocuments(documents []*tree.Node, write func(*tree.Node) []byte) []byte {
+	parts := [][]byte{{}}
+	for _, document := range documents {
+		parts = append(parts, write(document))
+	}
+	return bytes.Join(parts, []byte("\n---\n"))
+}

@@ -1,0 +1,30 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+var brokenTolerationsTemplate = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "broken-tolerations-template", Severity: model.Warning, Levels: "error with the user's values; warning with a probe",
+		Summary: "A template breaks, or loses the list, once tolerations are set.",
+		Rationale: "With the empty default the chart renders, so the fault waits for the first user who sets a toleration. " +
+			"The template fails, prints something that is not YAML or not a list of entries, fills the field from another value, " +
+			"or tests one list and prints another. A chart that has a shape of its own for the value is left alone.",
+		Bad:  exampleChart + "  {{- with .Values.tolerations }}\n  tolerations:\n    {{ toYaml . | indent 4 }}\n  {{- end }}\n",
+		Good: exampleChart + examplePrinter,
+	},
+	check: func(p *pass) {
+		for _, broken := range p.unit.Breaks {
+			finding := model.Finding{
+				Span: broken.Span, Hint: broken.Hint, Message: fmt.Sprintf("when %s is set, %s", broken.Path, broken.Outcome),
+			}
+			if !broken.SetAt.IsZero() {
+				finding.Severity, finding.Related = model.Error, []model.Related{{Span: broken.SetAt, Message: "it is set here"}}
+			}
+			p.report(finding)
+		}
+	},
+}

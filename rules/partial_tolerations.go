@@ -1,0 +1,34 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+var partialTolerations = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "partial-tolerations", Severity: model.Warning, Levels: "warning; note if the user set none, or for a test hook",
+		Summary: "Tolerations reach some pods of a release, and another cannot be given any.",
+		Rationale: "Where every node is tainted, the pod that was left out stays Pending. It is often a hook Job, which then blocks " +
+			"the install or the upgrade. A pod with a value of its own is not reported, nor is one that unschedulable-workload reports.",
+		Bad:  exampleChart + examplePrinter + exampleHook,
+		Good: exampleChart + examplePrinter + exampleHook + examplePrinter,
+	},
+	check: func(p *pass) {
+		for _, missed := range p.unit.Missed {
+			finding := model.Finding{
+				Span: missed.Object.Span, Subject: missed.Object.Kind,
+				Message: fmt.Sprintf("no value can give %s tolerations, although %s takes them, so it cannot follow onto tainted nodes", missed.Object, missed.Reached),
+				Hint:    "print the same value in this pod spec, or one of its own",
+			}
+			if !missed.SetAt.IsZero() {
+				finding.Related = []model.Related{{Span: missed.SetAt, Message: "this entry does not reach it"}}
+			}
+			if missed.SetAt.IsZero() || missed.Test {
+				finding.Severity = model.Note
+			}
+			p.reportIn(missed.Object, finding)
+		}
+	},
+}
