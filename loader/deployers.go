@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -40,7 +41,7 @@ func (l *load) indexDeployers() error {
 			l.planPatchedFolder(request)
 		}
 		asked = len(requests)
-		askers := slices.DeleteFunc(slices.Clone(l.renders), func(r *render) bool { return r.done || !l.mayAsk(r) })
+		askers := slices.DeleteFunc(slices.Clone(l.renders), func(r *render) bool { return r.rendered || !l.mayAsk(r) })
 		if err := l.renderWhere(func(r *render) bool { return slices.Contains(askers, r) }); err != nil {
 			return err
 		}
@@ -58,7 +59,8 @@ func (l *load) indexDeployers() error {
 func (l *load) mayAsk(r *render) bool {
 	return slices.ContainsFunc(r.inputs, func(path string) bool {
 		f := l.byPath[path]
-		return f != nil && slices.ContainsFunc(l.requestsOf(&f.part, nil), func(q request) bool { return len(q.Additions) > 0 || l.chartAt(q.folder) != nil })
+		return f != nil && (f.format == terraformFormat && f.topics.Has(manifest.Deployers) && len(l.charts) > 0 ||
+			slices.ContainsFunc(l.requestsOf(&f.part, nil), func(q request) bool { return len(q.Additions) > 0 || l.chartAt(q.folder) != nil }))
 	})
 }
 
@@ -70,7 +72,7 @@ func (l *load) requestsOf(asker *part, inputs []string) (requests []request) {
 			tops = append(tops, folder)
 		}
 		for _, top := range tops {
-			if folder, err := l.area.Resolve(filepath.Join(top, d.Path)); err == nil && top != "" && source.IsFolder(folder) {
+			if folder, err := l.area.Resolve(cmp.Or(d.Folder, filepath.Join(top, d.Path))); err == nil && top != "" && source.IsFolder(folder) {
 				requests = append(requests, request{d, top, folder, asker, inputs})
 				break
 			}

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"errors"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/pools"
 	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
@@ -26,8 +28,11 @@ func (l *load) readFiles() error {
 		}
 		f.commented = strings.Contains(text.Content, "kubetaint:ignore") || strings.Contains(text.Content, manifest.IgnoreAnnotation)
 		f.openShift = f.chart == nil && strings.Contains(text.Content, "openshift.io/") && openShiftAPI.MatchString(text.Content)
-		if f.consumed || f.scope != model.Reported {
-			f.topics = manifest.Survey(text)
+		if f.format = refine(f, text.Content); f.format == terraformFormat {
+			f.consumed = true
+			l.surveyModule(f, text.Content)
+		} else if f.consumed || f.scope != model.Reported {
+			f.topics = survey(f.format, text)
 		}
 		if !f.consumed && (f.scope == model.Reported || f.topics.Has(manifest.Cluster|manifest.Deployers) || slices.Contains(l.poolPaths, f.path)) {
 			l.parse(f, text)
@@ -58,8 +63,45 @@ func problemUnit(problems ...model.Problem) *model.Unit {
 	return &model.Unit{Contents: model.Contents{Problems: problems}}
 }
 
+// refine tells by its content what a template, or a named file without a telling name, is.
+func refine(f *file, content string) format {
+	switch first, _, _ := strings.Cut(content, "\n"); {
+	case f.format != templateFormat || f.consumed:
+		return f.format
+	case strings.HasPrefix(first, "#!") && strings.Contains(first, "sh"), strings.Contains(filepath.Base(f.path), ".sh."):
+		return shellFormat
+	case pools.IsBottlerocket(content) && !strings.Contains(content, "apiVersion"):
+		return tomlFormat
+	}
+	return f.format
+}
+
+func survey(format format, text *tree.Text) manifest.Topics {
+	switch {
+	case format == shellFormat:
+		return manifest.SurveyScript(text.Content)
+	case format != tomlFormat:
+		return manifest.Survey(text)
+	case pools.IsBottlerocket(text.Content):
+		return manifest.Entries | manifest.Cluster
+	}
+	return 0
+}
+
 func (l *load) parse(f *file, text *tree.Text) {
-	result := l.reader.Text(text)
+	var result manifest.Result
+	switch {
+	case f.format != shellFormat && f.format != tomlFormat:
+		result = l.reader.Text(text)
+	case survey(f.format, text) == 0:
+	case f.format == shellFormat:
+		result = l.reader.Script(text)
+	default:
+		result.Contents = pools.Bottlerocket(text)
+	}
+	if len(result.Problems) > 0 {
+		f.topics = survey(f.format, text)
+	}
 	if f.format == templateFormat {
 		// The file may not be YAML at all.
 		result.Problems = slices.DeleteFunc(result.Problems, func(problem model.Problem) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/source"
+	"github.com/kubetaint/kubetaint/loader/internal/terraform"
 )
 
 // part is what files and renders have in common: each may give one unit.
@@ -19,13 +20,13 @@ type part struct {
 	// homes are the paths by which a cluster may list the part.
 	homes []string
 	// cluster is the one cluster that a release says it runs in, if it says so.
-	cluster   string
-	scope     model.Scope
-	base      bool
-	topics    manifest.Topics
-	clusters  []*model.Cluster
-	unit      *model.Unit
-	deployers []deploy.Deployer
+	cluster        string
+	scope          model.Scope
+	base, rendered bool
+	topics         manifest.Topics
+	clusters       []*model.Cluster
+	unit           *model.Unit
+	deployers      []deploy.Deployer
 }
 
 // file is one file that was found or named.
@@ -38,7 +39,9 @@ type file struct {
 	// consumed means that the file is judged through a render, and not on its own.
 	consumed             bool
 	commented, openShift bool
-	err                  error
+	// modules are the folders that a Terraform file calls.
+	modules []string
+	err     error
 }
 
 // format is how a file is read.
@@ -50,10 +53,20 @@ const (
 	// templateFormat may be YAML once it is filled in, or may be anything else.
 	templateFormat
 	archiveFormat
+	terraformFormat
+	tomlFormat
+	shellFormat
 )
 
 func formatOf(path string) format {
+	if terraform.IsCode(path) || terraform.IsVariables(path) {
+		return terraformFormat
+	}
 	switch strings.ToLower(filepath.Ext(path)) {
+	case ".toml":
+		return tomlFormat
+	case ".sh", ".bash":
+		return shellFormat
 	case ".yaml", ".yml", ".json":
 		return yamlFormat
 	case ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".j2", ".jinja", ".jinja2", ".erb", ".template":
@@ -92,12 +105,16 @@ func (l *load) takeInventory() error {
 		default:
 			l.add(path, namedFormat(path))
 		}
+		if formatOf(path) == terraformFormat && !model.Under(l.Root, path) {
+			starts = append(starts, filepath.Dir(path))
+			l.allow(filepath.Dir(path))
+		}
 		if l.Root == "" {
 			starts = append(starts, owner(path))
 			l.allow(starts[len(starts)-1])
 		}
 	}
-	if len(l.targets) == 1 && l.targets[model.Stdin] && len(l.given) > 0 {
+	if len(l.targets) == 1 && l.targets[model.Stdin] && len(l.given)+len(l.Nodes) > 0 {
 		starts = starts[1:] // the root could tell nothing that counts
 	}
 	l.graph.Area = l.area

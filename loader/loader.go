@@ -33,6 +33,8 @@ type Options struct {
 	Config      config.Config
 	// Cluster holds the paths whose pools are the whole cluster.
 	Cluster []string
+	// Nodes are those of a running cluster. With those of Cluster they are the whole cluster.
+	Nodes []*model.Pool
 
 	// The flags of helm template.
 	Values, Set, SetString, SetJSON, SetFile, APIVersions []string
@@ -44,6 +46,8 @@ type Options struct {
 	Timeout time.Duration
 	// AllWorkloads also builds the overlays in which no built-in rule could find anything.
 	AllWorkloads bool
+	// PoolsOnly renders nothing that cannot tell of the cluster.
+	PoolsOnly bool
 	// Exhaustive turns off every shortcut. Findings are the same either way.
 	Exhaustive bool
 	// Progress, if set, is told of each step. It may be called from several goroutines.
@@ -89,7 +93,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},
 	}
 	defer l.workers.Close()
-	for _, step := range []func() error{l.resolvePaths, l.takeInventory, l.describeCharts, l.indexOverlays, l.readFiles, l.indexDeployers, l.indexCharts, l.renderAll} {
+	for _, step := range []func() error{l.resolvePaths, l.takeInventory, l.describeCharts, l.indexOverlays, l.readFiles, l.indexModules, l.indexDeployers, l.indexCharts, l.renderAll} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -121,7 +125,7 @@ func (l *load) collect() {
 		case r.scope != model.Reported:
 		case r.chart != nil:
 			charts[r.chart] = true
-		default:
+		case r.closure != nil:
 			l.input.Overlays++
 		}
 	}

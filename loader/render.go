@@ -8,14 +8,15 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/terraform"
 	"github.com/kubetaint/kubetaint/loader/internal/worker"
 )
 
-// render is a planned release of a chart, or build of an overlay.
+// render is a planned release of a chart, build of an overlay, or evaluation of a Terraform module.
 type render struct {
 	part
 	job job
-	// One of chart and closure is set.
+	// chart is set for a release, and closure for an overlay.
 	chart   *chart
 	closure *kustomize.Closure
 	// inputs are the files that feed the render, and values those of them that are values files.
@@ -25,7 +26,6 @@ type render struct {
 	problems []model.Problem
 	// unfinished means that values or patches which cannot be read have a say in it.
 	unfinished bool
-	done       bool
 	// askers are the files and overlays whose Flux or Argo CD objects ask for this render.
 	askers []*part
 }
@@ -34,13 +34,17 @@ type render struct {
 type job struct {
 	Chart   *helm.Job
 	Overlay *kustomize.Job
+	Module  *terraform.Job
 }
 
 // Serve makes this process a render worker, and does not return. The program that Options.Worker names must call it.
 func Serve() {
 	worker.Serve(func(j job) manifest.Result {
-		if j.Chart != nil {
+		switch {
+		case j.Chart != nil:
 			return helm.Run(*j.Chart)
+		case j.Module != nil:
+			return terraform.Run(*j.Module)
 		}
 		return kustomize.Run(*j.Overlay)
 	})
@@ -72,7 +76,7 @@ func (l *load) renderAll() error {
 		err = l.renderWhere(l.neededForCluster)
 	}
 	for _, r := range l.renders {
-		if !r.done && r.scope == model.Reported {
+		if !r.rendered && r.scope == model.Reported && r.closure != nil {
 			r.unit = problemUnit(r.closure.Problems(false)...)
 		}
 	}
@@ -102,11 +106,17 @@ func (l *load) neededAtOnce(r *render) bool {
 	if r.topics.Has(manifest.Cluster) && (!r.base || len(l.poolPaths) > 0) {
 		return true
 	}
+	if l.PoolsOnly {
+		return false
+	}
+	if r.job.Module != nil {
+		return r.scope == model.Reported && r.topics != 0
+	}
 	return r.scope == model.Reported && (r.chart != nil || r.job.Overlay.Named || r.topics.Has(manifest.Entries) || l.Exhaustive)
 }
 
 func (l *load) neededForCluster(r *render) bool {
-	if r.scope == model.Context || r.base {
+	if r.scope == model.Context || r.base || l.PoolsOnly || r.job.Module != nil && r.topics == 0 {
 		return false
 	}
 	tainted := slices.ContainsFunc(r.clusters, func(cluster *model.Cluster) bool {
@@ -118,7 +128,7 @@ func (l *load) neededForCluster(r *render) bool {
 func (l *load) renderWhere(needed func(*render) bool) error {
 	var renders []*render
 	for _, r := range l.renders {
-		if !r.done && needed(r) {
+		if !r.rendered && needed(r) {
 			renders = append(renders, r)
 		}
 	}
@@ -134,7 +144,7 @@ func (l *load) renderWhere(needed func(*render) bool) error {
 			return err
 		}
 		result.Problems = append(result.Problems, r.problems...)
-		r.unit, r.deployers, r.done = &model.Unit{Contents: result.Contents}, result.Deployers, true
+		r.unit, r.deployers, r.rendered = &model.Unit{Contents: result.Contents}, result.Deployers, true
 		if r.unfinished {
 			r.unit.Missed = nil
 		}

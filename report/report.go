@@ -21,6 +21,10 @@ type Options struct {
 	Notes bool
 	// Color and Quiet are for text. Quiet leaves out the summary.
 	Color, Quiet bool
+	// Directory is the folder from which tables name files.
+	Directory string
+	// Why gives the reasons for each placement that is not a yes.
+	Why bool
 }
 
 type format struct {

@@ -18,7 +18,16 @@ spec:
     spec:
       containers: [{name: main, image: "web:1"}]
 `
-	exampleNode = `apiVersion: v1
+	exampleDaemonSet = `apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: agent}
+spec:
+  template:
+    spec:
+      containers: [{name: main, image: "agent:1"}]
+`
+	exampleToleration = "  tolerations:\n    - {key: dedicated, value: training, effect: NoSchedule}\n"
+	exampleNode       = `apiVersion: v1
 kind: Node
 metadata: {name: gpu-1, labels: {pool: gpu}}
 spec:

@@ -27,8 +27,11 @@ var malformedTaint = rule{
 }
 
 func taintContext(taints *model.TaintList) string {
+	if taints.Outcome != "" {
+		return ", so " + taints.Outcome
+	}
 	if taints.Owner.Kind == "Node" {
 		return ", so Kubernetes refuses " + taints.Owner.String()
 	}
-	return ", so " + taints.Owner.String() + " cannot set its taints"
+	return ", so " + name(taints.Owner) + " cannot set its taints"
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
@@ -31,4 +32,17 @@ var partialTolerations = rule{
 			p.reportIn(missed.Object, finding)
 		}
 	},
+}
+
+// withoutExplained drops the findings of this rule for the pods that unschedulable-workload has more to say of.
+func withoutExplained(findings []model.Finding) []model.Finding {
+	worst := map[model.Position]model.Severity{}
+	for _, finding := range findings {
+		if position := finding.Span.Position(); finding.Rule == unschedulableWorkload.Name {
+			worst[position] = max(worst[position], finding.Severity)
+		}
+	}
+	return slices.DeleteFunc(findings, func(finding model.Finding) bool {
+		return finding.Rule == partialTolerations.Name && worst[finding.Span.Position()] >= min(finding.Severity, model.Warning)
+	})
 }

@@ -5,24 +5,27 @@ import (
 	"strconv"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
 // pass is the state of one Check, seen by one rule for one unit.
 type pass struct {
-	input    *model.Input
-	options  Options
-	clusters map[*model.Cluster]*clusterFacts
+	input     *model.Input
+	options   Options
+	clusters  map[*model.Cluster]*clusterFacts
+	admission *placement.Admission
 
-	unit  *model.Unit
-	lists []*list
-	rule  *rule
+	unit   *model.Unit
+	lists  []*list
+	placed []placed
+	rule   *rule
 
 	findings []model.Finding
 }
 
 func (p *pass) enter(unit *model.Unit) {
-	p.unit, p.lists = unit, p.lists[:0]
+	p.unit, p.lists, p.placed = unit, p.lists[:0], nil
 	for _, object := range unit.Objects {
 		for i := range object.Lists {
 			p.lists = append(p.lists, newList(object, &object.Lists[i]))
@@ -87,6 +90,8 @@ type clusterFacts struct {
 	byKey  map[string][]declared
 	// onNodes holds the keys that Node objects carry.
 	onNodes map[string]bool
+	shapes  *placement.Shapes
+	passing placement.Passing
 }
 
 func (p *pass) facts(cluster *model.Cluster) *clusterFacts {
@@ -94,7 +99,7 @@ func (p *pass) facts(cluster *model.Cluster) *clusterFacts {
 	if facts != nil {
 		return facts
 	}
-	facts = &clusterFacts{byKey: map[string][]declared{}, onNodes: map[string]bool{}}
+	facts = &clusterFacts{byKey: map[string][]declared{}, onNodes: map[string]bool{}, shapes: placement.NewShapes(cluster.Pools), passing: p.passingIn(cluster)}
 	seen := map[string]bool{}
 	for _, pool := range cluster.Pools {
 		for i := range pool.Taints {

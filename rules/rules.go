@@ -3,6 +3,7 @@ package rules
 
 import (
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
 )
 
 // rule is a description and a function over one unit.
@@ -15,7 +16,8 @@ var all = []*rule{
 	&duplicateToleration, &malformedToleration, &misplacedTolerations, &shadowedToleration, &redundantToleration,
 	&blanketToleration, &overriddenTolerations, &retiredTaintKey, &unmatchedToleration,
 	&ignoredTolerations, &brokenTolerationsTemplate, &partialTolerations,
-	&malformedTaint, &duplicateTaint,
+	&malformedTaint, &duplicateTaint, &misplacedTaints, &taintOwnerConflict,
+	&unschedulableWorkload, &evictionLoop, &daemonSetGap, &blockedTaintRemover,
 	&loadError, &notChecked, &unusedIgnore,
 }
 
@@ -38,7 +40,7 @@ type Options struct {
 
 // Check runs the rules. A line that several units show gives a finding in each.
 func Check(input *model.Input, options Options) []model.Finding {
-	p := &pass{input: input, options: options, clusters: map[*model.Cluster]*clusterFacts{}}
+	p := &pass{input: input, options: options, admission: placement.NewAdmission(input), clusters: map[*model.Cluster]*clusterFacts{}}
 	for _, unit := range input.Units {
 		if unit.Scope == model.Context {
 			continue
@@ -51,5 +53,5 @@ func Check(input *model.Input, options Options) []model.Finding {
 			}
 		}
 	}
-	return p.findings
+	return withoutExplained(p.findings)
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +17,7 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/kubetaint/kubetaint/internal/lint"
+	"github.com/kubetaint/kubetaint/internal/live"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/report"
@@ -46,6 +49,8 @@ type run struct {
 	Environment
 	options       lint.Options
 	format, color string
+	live          bool
+	connection    live.Options
 }
 
 func newRun(command *cobra.Command, env Environment, formats ...string) *run {
@@ -55,6 +60,9 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	addChoice(command, &r.format, "format", "the report's format", formats...)
 	addChoice(command, &r.color, "color", "when to colour text", "auto", "always", "never")
 	flags.StringArrayVar(&o.Cluster, "cluster", nil, "the pools declared at `PATH` are the whole cluster (repeatable)")
+	flags.BoolVar(&r.live, "live", false, "the Nodes of a running cluster are the cluster, with any that --cluster gives")
+	flags.StringVar(&r.connection.Context, "context", "", "the `NAME` of the kubeconfig context for --live")
+	flags.StringVar(&r.connection.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` for --live")
 	flags.StringVar(&o.Root, "root", "", "read `DIR` for context (default: the nearest folder with .kubetaint.yaml, else the git top level)")
 	flags.StringVar(&o.ConfigFile, "config", "", "read the configuration from `FILE` (default: the root's .kubetaint.yaml)")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out the paths that match `GLOB` (repeatable)")
@@ -67,14 +75,14 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	flags.StringVar(&o.ReleaseName, "release-name", "", "the release's `NAME`")
 	flags.StringVar(&o.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts see")
 	flags.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "an `API` that charts see in .Capabilities")
-	flags.DurationVar(&o.Timeout, "timeout", 20*time.Second, "the time limit for each chart or overlay")
+	flags.DurationVar(&o.Timeout, "timeout", 20*time.Second, "the time limit for each chart, overlay or module, and for --live")
 	flags.BoolVar(&o.Exhaustive, "exhaustive", false, "turn off every shortcut")
 	_ = flags.MarkHidden("exhaustive")
 	return r
 }
 
 // prepare completes the options once the flags are parsed. stop clears the progress line.
-func (r *run) prepare(paths []string, quiet bool) (stop func(), err error) {
+func (r *run) prepare(ctx context.Context, paths []string, quiet bool) (stop func(), err error) {
 	o := &r.options
 	if o.Paths = paths; len(paths) == 0 {
 		o.Paths = []string{"."}
@@ -101,6 +109,9 @@ func (r *run) prepare(paths []string, quiet bool) (stop func(), err error) {
 	if o.Timeout <= 0 {
 		return nil, fmt.Errorf("--timeout: %s leaves no time; give one such as 30s", o.Timeout)
 	}
+	if err := r.listNodes(ctx); err != nil {
+		return nil, err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -114,9 +125,28 @@ func (r *run) prepare(paths []string, quiet bool) (stop func(), err error) {
 	return line.stop, nil
 }
 
+func (r *run) listNodes(ctx context.Context) (err error) {
+	if !r.live {
+		if r.connection != (live.Options{}) {
+			return errors.New("--context and --kubeconfig need --live")
+		}
+		return nil
+	}
+	if r.connection.Timeout = r.options.Timeout; r.connection.Kubeconfig != "" {
+		r.connection.Kubeconfig = absolute(r.options.Directory, r.connection.Kubeconfig)
+	}
+	if r.options.Nodes, err = live.Nodes(ctx, r.connection); err != nil {
+		return fmt.Errorf("--live: %w", err)
+	}
+	if len(r.options.Nodes)+len(r.options.Cluster) == 0 {
+		return errors.New("--live: the cluster has no Nodes")
+	}
+	return nil
+}
+
 func (r *run) reportOptions() report.Options {
 	auto := r.color == "auto" && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(r.Stdout)
-	return report.Options{Format: r.format, Version: version(), Color: auto || r.color == "always"}
+	return report.Options{Format: r.format, Version: version(), Directory: r.options.Directory, Color: auto || r.color == "always"}
 }
 
 // absolute takes a path from a folder, unless it is absolute already.

@@ -65,7 +65,7 @@ func (r *lintRun) lint(ctx context.Context, paths []string) error {
 			return fmt.Errorf("--output: unknown format %q: %s", format, spell.Suggest(format, report.Formats()))
 		}
 	}
-	stop, err := r.prepare(paths, r.quiet)
+	stop, err := r.prepare(ctx, paths, r.quiet)
 	if err != nil {
 		return err
 	}

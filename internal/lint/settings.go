@@ -41,9 +41,6 @@ func (g *Group) override(options Options) error {
 	settings := &g.Config
 	settings.KubeVersion, settings.FailOn = cmp.Or(options.KubeVersion, settings.KubeVersion), cmp.Or(options.FailOn, settings.FailOn, "warning")
 	settings.Baseline = cmp.Or(options.Baseline, settings.Baseline)
-	if len(options.Cluster) > 0 {
-		settings.Clusters = nil
-	}
 	for _, glob := range options.Exclude {
 		pattern, valid := config.NewPattern(g.Directory, glob)
 		if !valid {

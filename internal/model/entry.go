@@ -157,6 +157,11 @@ func (t *Taint) String() string {
 	return text
 }
 
+// Removes reports whether this removal takes another taint off. The value is not compared.
+func (t *Taint) Removes(other *Taint) bool {
+	return t.Removal && t.Key.Is(other.Key.Text) && (t.Effect.Text == "" || t.Effect.Is(other.Effect.Text))
+}
+
 // Toleration returns the narrowest entry that tolerates the taint.
 func (t *Taint) Toleration() *Toleration {
 	entry := &Toleration{Key: t.Key, Value: t.Value, Effect: t.Effect}
@@ -176,5 +181,19 @@ type TaintList struct {
 	Open bool
 	// UniqueKeys means that the format refuses a key twice even with different effects.
 	UniqueKeys bool
-	Ignore     *Ignore
+	// Outcome says what a bad taint leads to, if that is not a refusal of the owner.
+	Outcome string
+	// Misplaced are taints that the format does not read.
+	Misplaced []Defect
+	// Claim is set if the list replaces all taints of a node.
+	Claim  *Claim
+	Ignore *Ignore
+}
+
+// Claim is a resource's ownership of the whole taint list of a node.
+type Claim struct {
+	Node string
+	// Scope tells apart nodes of one name in different clusters.
+	Scope string
+	Span  Span
 }

@@ -24,15 +24,40 @@ type Object struct {
 	Misplaced []Defect
 	Losses    []Loss
 	Pods      []Pod
+	// Selector is what a RuntimeClass adds to the nodeSelector of its pods.
+	Selector []Requirement
 	// Ignore is the object's kubetaint/ignore annotation.
 	Ignore *Ignore
 }
 
-// Pod is a whole pod template inside an object.
+// Pod is what a whole pod template says of where it may run.
 type Pod struct {
 	// Path leads from the object's root to the pod spec.
 	Path []string
+	Selection
+	NodeName, RuntimeClass Field
+	HostNetwork            bool
+	// Resources are the extended resources that its containers ask for.
+	Resources []string
+	// Removals are the taints that its containers' commands take off.
+	Removals []Taint
+	// Completed means that something which cannot be seen may add tolerations.
+	Completed bool
 }
+
+// Selection is the labels that a pod asks of a node.
+type Selection struct {
+	// Selector is the nodeSelector.
+	Selector []Requirement
+	// Terms are those of the required node affinity, of which one must hold.
+	Terms []Term
+}
+
+// Term is requirements that must all hold. NodeNameKey stands for the node's name in them.
+type Term struct{ Requirements []Requirement }
+
+// NodeNameKey is the key of a requirement from matchFields. No label can have it.
+const NodeNameKey = "(name)"
 
 // Ignore is a suppression, written as a comment or an annotation.
 type Ignore struct {

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // LabelsKnown says how much a pool's declaration tells of its labels.
 type LabelsKnown string
 
@@ -13,21 +15,66 @@ const (
 	Open LabelsKnown = "open"
 )
 
-// NodeFormat is the format of a pool that is one Node.
-const NodeFormat = "node"
+// The formats that placement treats apart.
+const (
+	// NodeFormat is that of a pool which is one Node.
+	NodeFormat = "node"
+	// KarpenterFormat is that of a pool which makes whatever node its requirements allow.
+	KarpenterFormat = "karpenter"
+)
+
+// Requirement limits the values of one label.
+type Requirement struct {
+	Key      string   `json:"key"`
+	Operator string   `json:"operator"`
+	Values   []string `json:"values"`
+}
+
+// Operators of a requirement, beside Exists, GreaterThan and LessThan.
+const (
+	In = "In"
+	// Undecided is that of a requirement which could not be read.
+	Undecided = "Unknown"
+)
 
 // Pool is a set of nodes that share their taints and labels.
 type Pool struct {
 	Name, Format string
-	Span         Span
+	// Span is zero for a Node of a running cluster.
+	Span Span
 	// Taints holds those that are well formed and known.
-	Taints      []Taint
-	Labels      map[string]string
-	LabelsKnown LabelsKnown
+	Taints       []Taint
+	Labels       map[string]string
+	LabelsKnown  LabelsKnown
+	Requirements []Requirement
 	// Unknown means that the pool may have other taints, or may stand for any number of pools.
 	Unknown bool
-	// Cordoned is a Node's spec.unschedulable.
-	Cordoned bool
+	// KeepsTaints is for one of the files that configure a node together: its taints add to those of earlier files.
+	KeepsTaints bool
+	// Recorded is set for a pool that was read from a snapshot.
+	Recorded *Record
+}
+
+// Record is where a snapshot says that a pool comes from.
+type Record struct {
+	Cluster, File string
+	Line          int
+}
+
+// Declaration returns the file, as seen from a folder, and the line that declare the pool, if any do.
+func (p *Pool) Declaration(folder string) (file string, line int) {
+	if p.Recorded != nil {
+		return p.Recorded.File, p.Recorded.Line
+	}
+	return Relative(folder, p.Span.File()), p.Span.Line
+}
+
+// Imply adds a taint that the platform sets, unless the pool restates it.
+func (p *Pool) Imply(key, value, effect string, span Span) {
+	if !slices.ContainsFunc(p.Taints, func(taint Taint) bool { return taint.Key.Is(key) && taint.Effect.Is(effect) }) {
+		p.Taints = append(p.Taints, NewTaint(key, value, effect, span))
+		p.Taints[len(p.Taints)-1].Implied = true
+	}
 }
 
 // Add gives the pool the taints of a list.

@@ -153,3 +153,21 @@ func MentionsKind(content string, wanted func(kind string) bool) bool {
 		}
 	}
 }
+
+// CheckNesting refuses a text whose brackets would overflow the stack of a parser that has no limit of its own.
+// It knows nothing of quotes, so it allows far more than MaxDepth.
+func (t *Text) CheckNesting() *Error {
+	const most = 20 * MaxDepth
+	depth := 0
+	for offset := range len(t.Content) {
+		switch t.Content[offset] {
+		case '(', '[', '{':
+			if depth++; depth > most {
+				return &Error{t.Span(offset, offset+1), fmt.Sprintf("its brackets nest deeper than the limit of %d levels", most), true}
+			}
+		case ')', ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return nil
+}

@@ -45,6 +45,8 @@ type Node struct {
 	Items []*Node
 	// Pairs has one pair for each key: the last that was written, with merge keys applied.
 	Pairs []Pair
+	// pieced places the text of a string whose characters do not stand together in one file.
+	pieced *Text
 }
 
 // Pair is one field of a map.
@@ -66,6 +68,9 @@ func (p Pair) Span() model.Span {
 func NewString(text string, span model.Span) *Node {
 	return &Node{Kind: String, Text: text, Span: span}
 }
+
+// NewUnknown makes a node for a value that cannot be worked out.
+func NewUnknown(span model.Span) *Node { return &Node{Kind: Unknown, Text: "${unknown}", Span: span} }
 
 // Is reports whether the node has that kind.
 func (n *Node) Is(kind Kind) bool {
@@ -119,6 +124,17 @@ func (n *Node) Get(path ...string) *Node {
 		}
 	}
 	return n
+}
+
+// At returns the field at a dotted path. Below an unknown node, that is the node itself.
+func (n *Node) At(path string) Pair {
+	steps := strings.Split(path, ".")
+	holder := n.Get(steps[:len(steps)-1]...)
+	if holder.Undecided() {
+		return Pair{Key: NewString(steps[len(steps)-1], holder.Span), Value: holder}
+	}
+	pair, _ := holder.Pair(steps[len(steps)-1])
+	return pair
 }
 
 // Has reports whether a map has one of the keys.
@@ -257,7 +273,7 @@ func (n *Node) Own(owner string) {
 // Place gives the node and everything below it one span.
 func (n *Node) Place(span model.Span) {
 	for at := range n.All() {
-		at.Node.Span, at.Node.TextLine = span, 0
+		at.Node.Span, at.Node.TextLine, at.Node.pieced = span, 0, nil
 		if at.Key != nil {
 			at.Key.Span = span
 		}

@@ -17,6 +17,8 @@ type Text struct {
 	line, indent int
 	// whole stands for every span when the string's characters cannot be placed one by one.
 	whole model.Span
+	// mapping places the characters of a string that was put together from several places.
+	mapping func(start, end int) model.Span
 
 	lineStarts []int
 	// The cursor keeps column counting linear on a very long line.
@@ -37,6 +39,9 @@ func PlacedText(content string, span model.Span) *Text {
 
 // Embedded wraps a string node, so that what is parsed out of it points into the outer file.
 func (n *Node) Embedded() *Text {
+	if n.pieced != nil {
+		return n.pieced.Rewritten(n.Text)
+	}
 	if n.TextLine == 0 {
 		if n.Span.EndLine > n.Span.Line {
 			return PlacedText(n.Text, n.Span.Near(""))
@@ -50,13 +55,20 @@ func (n *Node) Embedded() *Text {
 
 // Rewritten returns the text with other content that keeps every line and column.
 func (t *Text) Rewritten(content string) *Text {
-	return &Text{Content: content, source: t.source, line: t.line, indent: t.indent, whole: t.whole, cursorLine: -1}
+	return &Text{Content: content, source: t.source, line: t.line, indent: t.indent, whole: t.whole, mapping: t.mapping, cursorLine: -1}
 }
 
 // Span returns the place of Content[start:end].
 func (t *Text) Span(start, end int) model.Span {
 	if !t.whole.IsZero() {
 		return t.whole
+	}
+	if t.mapping != nil {
+		span := t.mapping(min(start, len(t.Content)), min(end, len(t.Content)))
+		if span.Exact() && span.File() == t.source.File {
+			span.Source = t.source
+		}
+		return span
 	}
 	span := model.Span{Source: t.source}
 	span.Line, span.Column = t.position(start)
@@ -111,7 +123,13 @@ func (t *Text) Slice(start, end int) *Node {
 
 // placeText records that a string node's text stands as it is at an offset.
 func (t *Text) placeText(node *Node, offset int) {
-	if t.whole.IsZero() {
+	if t.mapping != nil {
+		if strings.HasPrefix(t.Content[offset:], node.Text) {
+			node.pieced = t.Sub(offset, offset+len(node.Text))
+		} else {
+			node.pieced = t.block(node.Text, offset)
+		}
+	} else if t.whole.IsZero() {
 		line, column := t.position(offset)
 		node.TextLine, node.TextColumn = int32(line), int32(column)
 	}

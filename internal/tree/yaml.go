@@ -123,7 +123,7 @@ func (c *converter) convert(from *yaml.Node, depth int) converted {
 	to.node.Span = to.node.Span.Through(c.text.Span(to.end, to.end))
 	// A tag such as !Ref means that another tool computes the value. So does {{ x }}, which parses as a map.
 	if from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!") || to.node.Is(Map) && strings.HasPrefix(c.text.Content[start:], "{{") {
-		*to.node = Node{Kind: Unknown, Text: "${unknown}", Span: to.node.Span}
+		*to.node = *NewUnknown(to.node.Span)
 	}
 	if from.Anchor != "" {
 		if c.anchors == nil {

@@ -20,6 +20,8 @@ const (
 	Unschedulable = "node.kubernetes.io/unschedulable"
 	ControlPlane  = "node-role.kubernetes.io/control-plane"
 	Master        = "node-role.kubernetes.io/master"
+	Arch          = "kubernetes.io/arch"
+	GPU           = "nvidia.com/gpu"
 )
 
 // Taint is what is known of a key.
@@ -71,4 +73,10 @@ func Misspelt(key string) string {
 		}
 	}
 	return ""
+}
+
+// Startup reports whether a key is lifted once a node is ready, wherever it is declared.
+func Startup(key string) bool {
+	taint, _ := Lookup(key)
+	return taint.Kind == "startup"
 }

@@ -16,6 +16,8 @@ type Deployer struct {
 	Object model.ObjectRef
 	Span   model.Span
 	Path   string
+	// Folder is an absolute path, in place of Path.
+	Folder string
 
 	// ValueFiles, Values and Parameters are for a chart, from the weakest to the strongest.
 	ValueFiles []File

@@ -1,7 +1,9 @@
 package entry
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -16,6 +18,8 @@ type Dialect struct {
 	Fields []string
 	// Converts means that booleans and numbers are taken for strings.
 	Converts bool
+	// Lenient means that other fields are ignored.
+	Lenient bool
 	// Check adds the format's own demands, on a taint that is otherwise well formed.
 	Check func(node *tree.Node, taint *model.Taint) *model.Defect
 }
@@ -69,6 +73,7 @@ func (d Dialect) Taint(node *tree.Node) model.Taint {
 	reader := fieldReader{converts: d.Converts}
 	for _, pair := range node.Pairs {
 		switch index := slices.Index(d.Fields, pair.Key.Text); {
+		case index < 0 && d.Lenient:
 		case index < 0:
 			reader.unknownField(pair, "taint", d.Fields)
 		case index < 3:
@@ -95,4 +100,58 @@ func (r *fieldReader) time(pair tree.Pair) {
 			Hint:    "write it like 2025-01-31T12:00:00Z, or leave it out",
 		})
 	}
+}
+
+// Spec reads a list item that is written as key[=value]:Effect.
+func Spec(node *tree.Node) model.Taint {
+	switch {
+	case node.Is(tree.String):
+		taint := validate.Spec(node.Embedded(), false)
+		taint.Span = node.Span
+		return taint
+	case undecided(node):
+		return UnknownTaint(node.Span)
+	}
+	return model.Taint{Span: node.Span, Defects: []model.Defect{{
+		Span: node.Span, Message: "a taint must be a string here, but this entry is " + node.Kind.String(), Hint: "write key=value:Effect, with no space after the colon",
+	}}}
+}
+
+// Keyed reads a taint written as key: "value:Effect". With bare, an effect alone will do.
+func Keyed(key, value *tree.Node, bare bool) model.Taint {
+	taint := model.Taint{Key: Field(key), Span: tree.Pair{Key: key, Value: value}.Span()}
+	colon := strings.LastIndex(value.Text, ":")
+	switch {
+	case value.Undecided() && (colon < 0 || strings.HasSuffix(value.Text, "}")):
+		taint.Value.Unknown, taint.Effect.Unknown = true, true
+	case !value.Is(tree.String):
+		taint.Defects = []model.Defect{{
+			Span: taint.Span, Message: fmt.Sprintf("the taint %s must be a string, but it is %s", validate.Quote(key.Text), value.Kind), Hint: `write "value:Effect"`,
+		}}
+		return taint
+	case colon < 0 && !bare:
+		taint.Defects = []model.Defect{{
+			Span: value.Span, Message: fmt.Sprintf(`%s lacks the ":" before the effect`, validate.Quote(value.Text)), Hint: `write "value:Effect", or ":Effect" if there is no value`,
+		}}
+		return taint
+	default:
+		text := value.Embedded()
+		taint.Value, taint.Effect = validate.Part(text, 0, max(colon, 0)), validate.Part(text, colon+1, len(value.Text))
+	}
+	validate.Taint(&taint, validate.Camel)
+	return taint
+}
+
+// TaintMap reads a map from each key to "value:Effect" or "Effect".
+func TaintMap(pair tree.Pair) model.TaintList {
+	list := model.TaintList{Open: pair.Value.Undecided()}
+	if !list.Open && !pair.Value.Is(tree.Map) && !pair.Value.Empty() {
+		list.Defects = []model.Defect{{
+			Span: pair.Key.Span, Message: fmt.Sprintf("%s must be a map, but it is %s", pair.Key.Text, pair.Value.Kind), Hint: `write each taint as key: "value:Effect"`,
+		}}
+	}
+	for _, field := range pair.Value.Fields() {
+		list.Entries = append(list.Entries, Keyed(field.Key, field.Value, true))
+	}
+	return list
 }

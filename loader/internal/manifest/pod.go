@@ -2,9 +2,13 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+	"github.com/kubetaint/kubetaint/loader/internal/pools"
+	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
 
 // pods returns an object's whole pod templates.
@@ -33,6 +37,71 @@ func pods(object *model.Object, root *tree.Node) []model.Pod {
 	return found
 }
 
-func readPod(path []string, _ *tree.Node) model.Pod {
-	return model.Pod{Path: path}
+func readPod(path []string, spec *tree.Node) model.Pod {
+	pod := model.Pod{
+		Path: path, NodeName: entry.Field(spec.Get("nodeName")), RuntimeClass: entry.Field(spec.Get("runtimeClassName")),
+		HostNetwork: spec.Get("hostNetwork").True(),
+		Completed:   slices.ContainsFunc(spec.Pairs, func(pair tree.Pair) bool { return pair.Key.Undecided() }),
+	}
+	pod.Selector = entry.Selector(spec.Get("nodeSelector"))
+	terms := spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
+	if terms.Undecided() {
+		pod.Terms = []model.Term{{Requirements: entry.Requirements(terms)}}
+	}
+	for _, term := range terms.Elements() {
+		fields := entry.Requirements(term.Get("matchFields"))
+		for i := range fields {
+			fields[i].Key = model.NodeNameKey
+		}
+		pod.Terms = append(pod.Terms, model.Term{Requirements: append(entry.Requirements(term.Get("matchExpressions")), fields...)})
+	}
+	for _, container := range containers(spec) {
+		for _, sort := range []string{"requests", "limits"} {
+			asked := container.Get("resources", sort)
+			pod.Completed = pod.Completed || asked.Undecided()
+			for _, resource := range asked.Fields() {
+				name := resource.Key.Text
+				pod.Completed = pod.Completed || resource.Key.Undecided()
+				if strings.Contains(name, "/") && !strings.Contains(name, "kubernetes.io/") && !slices.Contains(pod.Resources, name) {
+					pod.Resources = append(pod.Resources, name)
+				}
+			}
+		}
+	}
+	return pod
+}
+
+func containers(spec *tree.Node) []*tree.Node {
+	return slices.Concat(spec.Get("initContainers").Elements(), spec.Get("containers").Elements())
+}
+
+// commands reads the taints that a pod's containers set or remove.
+func commands(object *model.Object, pod *model.Pod, spec *tree.Node) (contents model.Contents) {
+	for _, container := range containers(spec) {
+		words := slices.Concat(container.Get("command").Elements(), container.Get("args").Elements())
+		if !slices.ContainsFunc(words, func(word *tree.Node) bool { return strings.Contains(word.Text, "taint") }) {
+			continue
+		}
+		var command shell.Command
+		if image := container.Get("image"); !container.Has("command") && strings.Contains(image.Scalar(), "kubectl") {
+			command = append(command, tree.PlacedText("kubectl", words[0].Span))
+		}
+		for _, word := range words {
+			command = append(command, word.Embedded())
+		}
+		contents.Add(pools.Script(shell.Run(command), object))
+	}
+	for _, list := range contents.TaintLists {
+		for _, taint := range list.Entries {
+			if taint.Removal && taint.Known() {
+				pod.Removals = append(pod.Removals, taint)
+			}
+		}
+	}
+	return contents
+}
+
+// queued reports whether Kueue admits an object, and so gives it the tolerations of a flavor.
+func queued(root *tree.Node) bool {
+	return root.Get("metadata", "labels").Has("kueue.x-k8s.io/queue-name")
 }

@@ -103,11 +103,16 @@ func (r Reader) Document(root *tree.Node) Result {
 		object := identify(node)
 		object.Via = r.Via
 		r.scan(object, node)
-		if len(object.Lists)+len(object.Misplaced)+len(object.Losses)+len(object.Pods) > 0 || object.Ignore != nil {
+		if len(object.Lists)+len(object.Misplaced)+len(object.Losses)+len(object.Pods) > 0 || object.Ignore != nil || object.IsRuntimeClass() {
 			result.Objects = append(result.Objects, object)
 		}
 		if !r.Fragment {
 			result.Add(pools.Read(object, node))
+			for i := range object.Pods {
+				pod := &object.Pods[i]
+				pod.Completed = pod.Completed || queued(node)
+				result.Add(commands(object, pod, node.Get(pod.Path...)))
+			}
 			result.Deployers = append(result.Deployers, deploy.Read(object, node)...)
 		}
 	}

@@ -175,6 +175,7 @@ func (t template) doubtPools(contents model.Contents) model.Contents {
 	if len(t.roles) == 0 {
 		return contents
 	}
+	contents.Problems = nil
 	for _, pool := range contents.Pools {
 		pool.Unknown, pool.LabelsKnown, pool.Labels = true, model.Open, nil
 	}

@@ -27,6 +27,9 @@ func (r Reader) scan(object *model.Object, root *tree.Node) {
 	object.Losses = entry.Losses(root, r.Comparisons)
 	root.Walk(s.enter)
 	s.namespaceLists(root)
+	if object.IsRuntimeClass() {
+		object.Selector = entry.Selector(root.Get("scheduling", "nodeSelector"))
+	}
 	if !r.Fragment {
 		object.Pods = pods(object, root)
 	}

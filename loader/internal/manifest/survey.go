@@ -48,7 +48,8 @@ func surveyDocument(content string) Topics {
 	if containsAny(content, "olerat", "taint", "Taint") || hasMisspeltKey(content) {
 		topics |= Entries
 	}
-	if pools.Mentioned(content) || containsAny(content, defaultTolerations) ||
+	// A command that taints, or a namespace or a policy that adds tolerations, bears on other workloads.
+	if pools.Mentioned(content) || topics.Has(Entries) && (containsAny(content, defaultTolerations, "kyverno.io") || topics.Has(Workloads) && containsAny(content, "taint")) ||
 		tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
 		topics |= Cluster
 	}

@@ -1,32 +1,16 @@
-// Package pools reads node pools and their taints from the formats that declare them.
 package pools
 
 import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/loader/internal/entry"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
-// Mentioned reports whether a document may declare a pool. It errs towards yes.
-func Mentioned(content string) bool {
-	return tree.MentionsKind(content, func(kind string) bool { return kind == "Node" || kind == "NodeList" })
-}
-
-// Read returns the pools that an object declares.
-func Read(object *model.Object, root *tree.Node) model.Contents {
-	if object.APIVersion != "v1" || object.Kind != "Node" {
-		return model.Contents{}
+func node(d draft, root *tree.Node) {
+	if d.LabelsKnown == model.Declared {
+		d.LabelsKnown = model.Closed
 	}
-	pair, _ := root.Get("spec").Pair("taints")
-	list := entry.Dialect{}.Taints(pair)
-	list.Owner, list.Ignore = object.ObjectRef, object.Ignore
-	pool := &model.Pool{
-		Name: object.Name, Format: model.NodeFormat, Span: object.Span, LabelsKnown: model.Closed,
-		Labels: map[string]string{}, Cordoned: root.Get("spec", "unschedulable").True(),
+	if cordon := root.At("spec.unschedulable"); cordon.Value.True() {
+		d.Imply(wellknown.Unschedulable, "", model.NoSchedule, cordon.Span())
 	}
-	for _, label := range root.Get("metadata", "labels").Fields() {
-		pool.Labels[label.Key.Text] = label.Value.Scalar()
-	}
-	pool.Add(list)
-	return model.Contents{Pools: []*model.Pool{pool}, TaintLists: []model.TaintList{list}}
 }

@@ -1,0 +1,134 @@
+package placement
+
+import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
+)
+
+// Verdict is whether a workload fits a pool, in its two halves.
+type Verdict struct {
+	Selected, Tolerated Answer
+	// Blockers are the taints that certainly keep the pod out.
+	Blockers []*model.Taint
+}
+
+// Fit is the verdict as a whole.
+func (v Verdict) Fit() Answer { return min(v.Selected, v.Tolerated) }
+
+// Passing tells the taints to look past. Nil looks past none, as the scheduler does.
+type Passing func(pool *model.Pool, taint *model.Taint) bool
+
+// NodeState is Passing for the states that a Node goes through, such as a cordon.
+func NodeState(pool *model.Pool, taint *model.Taint) bool {
+	return pool.Format == model.NodeFormat && wellknown.Passing(taint.Key.Text)
+}
+
+// Judge decides whether the workload fits a pool.
+func (w *Workload) Judge(pool *model.Pool, passing Passing) Verdict {
+	verdict := Verdict{Selected: No, Tolerated: Yes}
+	for _, term := range w.terms {
+		met := Yes
+		for i := 0; i < len(term) && met != No; i++ {
+			met = min(met, term[i].meets(pool))
+		}
+		verdict.Selected = max(verdict.Selected, met)
+	}
+	verdict.Selected = min(verdict.Selected, w.boundTo(pool))
+	for i := range pool.Taints {
+		taint := &pool.Taints[i]
+		if tolerated := w.admitted(pool, taint); tolerated != Yes && (passing == nil || !passing(pool, taint)) {
+			if verdict.Tolerated = min(verdict.Tolerated, tolerated); tolerated == No {
+				verdict.Blockers = append(verdict.Blockers, taint)
+			}
+		}
+	}
+	if pool.Unknown {
+		verdict.Tolerated, verdict.Blockers = Unknown, nil
+	}
+	return verdict
+}
+
+func (w *Workload) boundTo(pool *model.Pool) Answer {
+	switch name := w.Pod.NodeName; {
+	case name.Is(""):
+		return Yes
+	case name.Unknown, pool.Format != model.NodeFormat:
+		return Unknown
+	default:
+		return answer(name.Text == pool.Name)
+	}
+}
+
+const gkePoolLabel = "cloud.google.com/gke-nodepool"
+
+// admitted says whether one taint lets the pod in. A pod that names its node gets past the scheduler, and so past NoSchedule.
+func (w *Workload) admitted(pool *model.Pool, taint *model.Taint) Answer {
+	if taint.Startup || taint.Effect.Is(model.PreferNoSchedule) || taint.Effect.Is(model.NoSchedule) && !w.Pod.NodeName.Is("") {
+		return Yes
+	}
+	tolerated, key := w.Tolerates(taint), taint.Key.Text
+	// GKE may add the toleration to a pod that selects one of these.
+	if tolerated == No && (key == wellknown.Arch || key == "cloud.google.com/compute-class") && (taint.Implied || pool.Labels[gkePoolLabel] != "") && slices.Contains(w.keys(), key) {
+		return Unknown
+	}
+	return tolerated
+}
+
+// keys returns the labels that the workload's selection looks at, in order.
+func (w *Workload) keys() []string {
+	var keys []string
+	for _, term := range w.terms {
+		for _, n := range term {
+			keys = append(keys, n.key)
+		}
+	}
+	if w.Pod.NodeName.Filled() {
+		keys = append(keys, model.NodeNameKey)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// SinglesOut reports whether the workload asks for a pool by a label that the pool declares, and that others need not have.
+func (w *Workload) SinglesOut(pool *model.Pool) bool {
+	asksFor := func(n need) bool {
+		_, declared := pool.Labels[n.key]
+		declared = declared || !wellknown.PlatformLabel(n.key) && slices.ContainsFunc(pool.Requirements, func(r model.Requirement) bool { return r.Key == n.key })
+		return declared && !wellknown.CommonLabel(n.key) && n.meets(pool) == Yes && !n.holds(nil)
+	}
+	return w.Pod.NodeName.Filled() && w.boundTo(pool) == Yes || slices.ContainsFunc(w.terms, func(term []need) bool { return slices.ContainsFunc(term, asksFor) })
+}
+
+// Reasons says why the workload does not fit a pool, or why that is unknown, as the scheduler would see it now.
+func (w *Workload) Reasons(pool *model.Pool, verdict Verdict) []string {
+	reasons, fit := []string{}, verdict.Fit()
+	if fit == Yes {
+		return reasons
+	}
+	if w.boundTo(pool) == fit {
+		reasons = append(reasons, "it is bound to node "+w.Pod.NodeName.Text)
+	}
+	if len(w.terms) == 0 {
+		reasons = append(reasons, "its node affinity has only empty terms, which match nothing")
+	}
+	for i := 0; i < len(w.terms) && verdict.Selected == fit; i++ {
+		for _, n := range w.terms[i] {
+			if n.meets(pool) == fit && !slices.Contains(reasons, n.explain(pool, fit)) {
+				reasons = append(reasons, n.explain(pool, fit))
+			}
+		}
+	}
+	if pool.Unknown && fit == Unknown {
+		return append(reasons, "the pool's taints are not fully known")
+	}
+	for i := 0; i < len(pool.Taints) && verdict.Tolerated == fit; i++ {
+		if taint := &pool.Taints[i]; w.admitted(pool, taint) == No {
+			reasons = append(reasons, "it does not tolerate "+taint.String())
+		} else if w.admitted(pool, taint) == fit {
+			reasons = append(reasons, "whether it tolerates "+taint.String()+" is decided elsewhere")
+		}
+	}
+	return reasons
+}

@@ -1,0 +1,230 @@
+package pools
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/loader/internal/shell"
+)
+
+// InScript reports whether a script may set or remove taints, or make a pool.
+func InScript(content string) bool {
+	return slices.ContainsFunc([]string{"taint", "Taint", "bootstrap.sh", "node-pools", "nodepool", "-nodegroup", "clusters create", "aks create"},
+		func(word string) bool { return strings.Contains(content, word) })
+}
+
+// Script returns the pools and the taints that a script's commands give. owner is the object that runs it, if any.
+func Script(script shell.Script, owner *model.Object) model.Contents {
+	b := &builder{owner: model.ObjectRef{Name: "this script"}}
+	if owner != nil {
+		b.owner, b.ignore = owner.ObjectRef, owner.Ignore
+	}
+	b.script(script)
+	return b.Contents
+}
+
+func (b *builder) script(script shell.Script) {
+	for _, command := range script.Commands {
+		if len(command) > 0 && !slices.ContainsFunc(command, func(word *tree.Text) bool { return word.Content == "--help" }) {
+			b.span = command[0].Whole()
+			b.command(command)
+		}
+	}
+	b.format = "kubelet"
+	for _, text := range slices.Concat(script.Strings, script.Documents) {
+		if isManifest := strings.Contains(text.Content, "apiVersion"); strings.Contains(text.Content, "taint") && (!isManifest || b.depth > 0) {
+			b.span = text.LineSpan(1)
+			b.written(text, isManifest)
+		}
+	}
+	b.liftRemoved()
+}
+
+// written reads a string or a here-document, which may be a node's settings or hold the kubelet's flags.
+func (b *builder) written(text *tree.Text, isManifest bool) {
+	d := b.pool(b.fileName(), b.span, model.Open)
+	if isManifest || IsBottlerocket(text.Content) {
+		d.userPart(text)
+	} else {
+		d.flags(text)
+	}
+	if len(d.Taints) == 0 && !d.Unknown {
+		b.Pools = b.Pools[:len(b.Pools)-1]
+	}
+}
+
+// liftRemoved marks the taints that the script takes off again: they exist for a while, and block nothing.
+func (b *builder) liftRemoved() {
+	for _, list := range b.TaintLists {
+		for _, removal := range list.Entries {
+			for i := 0; i < len(b.Pools) && removal.Removal; i++ {
+				for j := range b.Pools[i].Taints {
+					taint := &b.Pools[i].Taints[j]
+					taint.Startup = taint.Startup || removal.Removes(taint) && taint.Span.Position().Compare(removal.Span.Position()) < 0
+				}
+			}
+		}
+	}
+}
+
+var kubectlName = regexp.MustCompile(`(?i)^(k|oc|kubectl|\w+\.kubectl|\$\{?(\w*kubectl\w*|oc|kc)\}?)$`)
+
+func (b *builder) command(command shell.Command) {
+	for i := range command {
+		switch name := command.Name(i); {
+		case kubectlName.MatchString(name):
+			b.kubectl(command[i+1:])
+		case name == "gcloud":
+			b.gcloud(parseArguments(command[i+1:]))
+		case name == "az":
+			b.az(parseArguments(command[i+1:]))
+		case name == "aws":
+			b.aws(parseArguments(command[i+1:]))
+		default:
+			continue
+		}
+		return
+	}
+	b.bootstrapCommand(command)
+}
+
+// bootstrapCommand reads a command that starts a node, or passes flags on to one that does.
+func (b *builder) bootstrapCommand(command shell.Command) {
+	has := func(name string) bool {
+		return slices.ContainsFunc(command, func(word *tree.Text) bool { return word.Content == name || strings.HasSuffix(word.Content, "/"+name) })
+	}
+	if !has("eks/bootstrap.sh") && !slices.ContainsFunc(command, func(word *tree.Text) bool {
+		return strings.Contains(word.Content, "register-with-taints") || word.Content == "--node-taint" || strings.Contains(word.Content, "--node-taint=") || strings.Contains(word.Content, "--node-taint ")
+	}) {
+		return
+	}
+	b.format = "kubelet"
+	d := b.pool(b.fileName(), b.span, model.Open)
+	for i, word := range command {
+		name, _, joined := strings.Cut(word.Content, "=")
+		value := word.Sub(min(len(name)+1, len(word.Content)), len(word.Content))
+		if !joined && i+1 < len(command) {
+			value = command[i+1]
+		}
+		switch {
+		case name == "--register-with-taints" && (has("kubelet") || !joined), name == "--node-taint":
+			d.add(kubeletTaints(value))
+		case name == "--node-label", name == "--node-labels" && !joined:
+			d.labelFlag(value)
+		default:
+			d.Unknown = d.Unknown || name == "--kubelet-extra-args" && strings.HasPrefix(value.Content, "$")
+			d.flags(word)
+		}
+	}
+}
+
+// arguments are a command's words: those before any flag, and those after each flag.
+type arguments struct {
+	words []string
+	flags map[string][]*tree.Text
+}
+
+func parseArguments(command shell.Command) arguments {
+	a, flag := arguments{flags: map[string][]*tree.Text{}}, ""
+	for _, word := range command {
+		name, _, joined := strings.Cut(word.Content, "=")
+		switch {
+		case strings.HasPrefix(name, "-") && joined:
+			flag, a.flags[name] = "", append(a.flags[name], word.Sub(len(name)+1, len(word.Content)))
+		case strings.HasPrefix(name, "-"):
+			flag, a.flags[name] = name, append([]*tree.Text{}, a.flags[name]...)
+		case flag != "":
+			if a.flags[flag] = append(a.flags[flag], word); !slices.Contains([]string{"--labels", "--nodepool-labels", "--taints"}, flag) {
+				flag = ""
+			}
+		default:
+			a.words = append(a.words, word.Content)
+		}
+	}
+	return a
+}
+
+// after returns the word that follows a subcommand, and whether the command has that subcommand.
+func (a arguments) after(subcommand string) (string, bool) {
+	_, rest, found := strings.Cut(" "+strings.Join(a.words, " ")+" ", " "+subcommand+" ")
+	word, _, _ := strings.Cut(rest, " ")
+	return word, found
+}
+
+func (a arguments) is(subcommand string) bool {
+	_, found := a.after(subcommand)
+	return found
+}
+
+func (a arguments) value(names ...string) *tree.Node {
+	for _, name := range names {
+		if values := a.flags[name]; len(values) > 0 {
+			return values[0].Node()
+		}
+	}
+	return nil
+}
+
+var kubectlValueFlags = []string{
+	"-l", "--selector", "-n", "--namespace", "--context", "--kubeconfig", "--cluster", "--user", "-s", "--server", "--token", "--as", "--as-group",
+	"-o", "--output", "--template", "--field-manager", "--request-timeout", "-v", "--certificate-authority", "--client-key", "--client-certificate", "--cache-dir",
+}
+
+func (b *builder) kubectl(command shell.Command) {
+	var words []*tree.Text
+	for i := 0; i < len(command); i++ {
+		if word := command[i].Content; slices.Contains(kubectlValueFlags, word) {
+			i++
+		} else if !strings.HasPrefix(word, "-") && (len(words) > 0 || word != "adm" && !tree.HasPlaceholder(word)) {
+			words = append(words, command[i])
+		}
+	}
+	if len(words) < 2 || words[0].Content != "taint" {
+		return
+	}
+	a := parseArguments(command)
+	selector := a.value("-l", "--selector")
+	first := slices.IndexFunc(words, func(word *tree.Text) bool {
+		return strings.ContainsAny(word.Content, "=:") || strings.HasSuffix(word.Content, "-")
+	})
+	if first < 0 {
+		first = max(len(words)-1, 2)
+	}
+	list := model.TaintList{Outcome: "the command fails"}
+	for _, word := range words[first:] {
+		list.Entries = append(list.Entries, validate.Spec(word, true))
+	}
+	if a.flags["--dry-run"] != nil || !slices.ContainsFunc(list.Entries, func(taint model.Taint) bool { return !taint.Removal }) {
+		b.check(list)
+		return
+	}
+	name := cmp.Or(selector.Scalar(), "all nodes")
+	if _, target, typed := strings.Cut(words[1].Content, "/"); typed {
+		name = target
+	} else if first > 2 {
+		name = words[2].Content
+	}
+	d := b.taintedNode(name)
+	if d.add(list); selector != nil && !strings.ContainsAny(selector.Text, "!( ") {
+		d.labelFlag(selector.Embedded())
+	}
+}
+
+// taintedNode returns the pool for a command's target, which an earlier command may have made.
+func (b *builder) taintedNode(name string) draft {
+	b.format = "kubectl"
+	if tree.HasPlaceholder(name) {
+		return b.pool(b.fileName(), b.span, model.Open)
+	}
+	for _, pool := range b.Pools {
+		if pool.Format == b.format && pool.Name == name {
+			return draft{pool, b}
+		}
+	}
+	return b.pool(name, b.span, model.Open)
+}

@@ -1,0 +1,140 @@
+package pools
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+)
+
+// format is a kind of object that declares pools. Most need only the paths of their taints and labels.
+type format struct {
+	name, group, kind string
+	// taints is a dotted path. Where it is set, taints anywhere else in the object are misplaced.
+	taints, labels string
+	dialect        entry.Dialect
+	// read replaces the plain reading, and more adds to it.
+	read func(b *builder, root *tree.Node)
+	more func(d draft, root *tree.Node)
+}
+
+var upper = entry.Dialect{Spelling: validate.Upper, Fields: plainFields}
+
+var formats []format
+
+// The table is filled in here because user data, which some of its rows read, is read by the table in turn.
+func init() {
+	const capi, infrastructure = "cluster.x-k8s.io", "infrastructure.cluster.x-k8s.io"
+	formats = []format{
+		{name: model.NodeFormat, kind: "Node", taints: "spec.taints", labels: "metadata.labels", more: node},
+		{name: model.KarpenterFormat, group: "karpenter.sh", kind: "NodePool", taints: "spec.template.spec.taints", read: karpenterPool},
+		{name: model.KarpenterFormat, group: "karpenter.sh", kind: "Provisioner", taints: "spec.taints", read: karpenterProvisioner},
+		{name: "user-data", group: "karpenter.k8s.aws", kind: "EC2NodeClass", read: nodeClass},
+		{name: "user-data", group: "karpenter.k8s.aws", kind: "AWSNodeTemplate", read: nodeClass},
+		{name: "eksctl", group: "eksctl.io", kind: "ClusterConfig", taints: "taints in each node group", read: eksctl},
+		{name: "kops", group: "kops.k8s.io", kind: "InstanceGroup", taints: "spec.taints", read: kopsGroup},
+		{name: "kops", group: "kops.k8s.io", kind: "Cluster", read: kopsCluster},
+		{name: "kubeadm", group: "kubeadm.k8s.io", kind: "InitConfiguration", taints: "nodeRegistration.taints", read: kubeadm},
+		{name: "kubeadm", group: "kubeadm.k8s.io", kind: "JoinConfiguration", taints: "nodeRegistration.taints", read: kubeadm},
+		{name: "kubelet", group: "kubelet.config.k8s.io", kind: "KubeletConfiguration", taints: "registerWithTaints", read: kubeletConfiguration},
+		{name: "kind", group: "kind.x-k8s.io", kind: "Cluster", taints: "nodeRegistration.taints in kubeadmConfigPatches", read: kind},
+		{name: "nodeadm", group: "node.eks.aws", kind: "NodeConfig", taints: "spec.kubelet.config.registerWithTaints", read: nodeadm},
+		{name: "talos", kind: "KubeNodeConfig", read: talosNode},
+		{name: "cluster-api", group: "bootstrap." + capi, kind: "KubeadmConfig", read: bootstrapAt("spec")},
+		{name: "cluster-api", group: "bootstrap." + capi, kind: "KubeadmConfigTemplate", read: bootstrapAt("spec.template.spec")},
+		{name: "cluster-api", group: "controlplane." + capi, kind: "KubeadmControlPlane", read: controlPlaneAt("spec")},
+		{name: "cluster-api", group: "controlplane." + capi, kind: "KubeadmControlPlaneTemplate", read: controlPlaneAt("spec.template.spec")},
+		{name: "cluster-api", group: capi, kind: "Machine", read: machines},
+		{name: "cluster-api", group: capi, kind: "MachineSet", read: machines},
+		{name: "cluster-api", group: capi, kind: "MachineDeployment", read: machines},
+		{name: "cluster-api", group: capi, kind: "MachinePool", taints: "taints only from its bootstrap or infrastructure object", read: autoscalerAnnotation},
+		{name: "cluster-api", group: capi, kind: "Cluster", read: machines},
+		{name: "cluster-api", group: capi, kind: "ClusterClass", read: machines},
+		{name: "cluster-api", group: infrastructure, kind: "AWSManagedMachinePool", taints: "spec.taints", labels: "spec.labels", dialect: valued(validate.Kebab)},
+		{name: "cluster-api", group: infrastructure, kind: "AzureManagedMachinePool", taints: "spec.taints", labels: "spec.nodeLabels", dialect: valued(validate.Camel), more: azureMachinePool},
+		{name: "cluster-api", group: infrastructure, kind: "GCPManagedMachinePool", taints: "spec.kubernetesTaints", labels: "spec.kubernetesLabels", dialect: valued(validate.Camel)},
+		{name: "openshift", group: "machine.openshift.io", kind: "MachineSet", taints: "spec.template.spec.taints", labels: "spec.template.spec.metadata.labels"},
+		{name: "hypershift", group: "hypershift.openshift.io", kind: "NodePool", taints: "spec.taints", labels: "spec.nodeLabels"},
+		{name: "ack", group: "eks.services.k8s.aws", kind: "Nodegroup", taints: "spec.taints", labels: "spec.labels", dialect: upper},
+		{name: "crossplane", group: "eks.aws.upbound.io", kind: "NodeGroup", taints: "spec.forProvider.taint", labels: "spec.forProvider.labels", dialect: upper, more: initProvider},
+		{name: "crossplane", group: "eks.aws.m.upbound.io", kind: "NodeGroup", taints: "spec.forProvider.taint", labels: "spec.forProvider.labels", dialect: upper, more: initProvider},
+		{name: "crossplane", group: "eks.aws.crossplane.io", kind: "NodeGroup", taints: "spec.forProvider.taints", labels: "spec.forProvider.labels", dialect: upper},
+		{name: "config-connector", group: "container.cnrm.cloud.google.com", kind: "ContainerNodePool", taints: "spec.nodeConfig.taint", labels: "spec.nodeConfig.labels", dialect: valued(validate.Upper), more: connectorPool},
+		{name: "compute-class", group: "cloud.google.com", kind: "ComputeClass", taints: "spec.nodePoolConfig.taints", read: computeClass},
+		{name: "kueue", group: "kueue.x-k8s.io", kind: "ResourceFlavor", taints: "spec.nodeTaints", read: resourceFlavor},
+	}
+}
+
+// kindless are the formats that are told by their keys. word is in every such document.
+var kindless = []struct {
+	name, word string
+	matches    func(root *tree.Node) bool
+	read       func(b *builder, root *tree.Node)
+}{
+	{"snapshot", "labelsKnown", isSnapshot, snapshot},
+	{"terraform", "format_version", isTerraformJSON, terraformJSON},
+	{"cloudformation", "AWS::E", func(root *tree.Node) bool { return root.Get("Resources").Is(tree.Map) }, cloudFormation},
+	{k3sFormat, "node-taint", isK3s, k3s},
+	{k3sFormat, "node-label", isK3s, k3s},
+	{"talos", "machine:", isTalos, talos},
+	{"talos", `"machine"`, isTalos, talos},
+	{"aws", "nodegroupName", func(root *tree.Node) bool { return root.Has("nodegroupName") && root.Has("nodeRole") }, awsInput},
+}
+
+// Mentioned reports whether a document may declare a pool. It errs towards yes.
+func Mentioned(content string) bool {
+	kinded := false
+	return tree.MentionsKind(content, func(kind string) bool {
+		kinded = true
+		return kind == "NodeList" || slices.ContainsFunc(formats, func(f format) bool { return f.kind == kind && strings.Contains(content, f.group) })
+	}) || (!kinded || !strings.HasPrefix(strings.TrimLeft(content, "-\r\n"), "apiVersion")) && mentionsKindless(content)
+}
+
+func mentionsKindless(content string) bool {
+	for _, f := range kindless {
+		if strings.Contains(content, f.word) {
+			return true
+		}
+	}
+	return false
+}
+
+// Read returns the pools that an object, or a document without a kind, declares.
+func Read(object *model.Object, root *tree.Node) model.Contents {
+	b := &builder{owner: object.ObjectRef, span: object.Span, ignore: object.Ignore}
+	if object.Kind != "" {
+		b.object(object.Group(), object.Kind, root)
+		return b.Contents
+	}
+	for _, f := range kindless {
+		if f.matches(root) {
+			b.format, b.span = f.name, root.Pairs[0].Key.Span
+			f.read(b, root)
+			break
+		}
+	}
+	return b.Contents
+}
+
+func (b *builder) object(group, kind string, root *tree.Node) {
+	index := slices.IndexFunc(formats, func(f format) bool { return f.kind == kind && f.group == group })
+	if index < 0 {
+		return
+	}
+	f := formats[index]
+	if b.format = f.name; f.read != nil {
+		f.read(b, root)
+	} else {
+		d := b.only(model.Declared)
+		d.objects(root, f.taints, f.dialect)
+		if d.labels(root.At(f.labels).Value); f.more != nil {
+			f.more(d, root)
+		}
+	}
+	if f.taints != "" {
+		b.strays(root, f.taints)
+	}
+}

@@ -1,0 +1,40 @@
+package pools
+
+import (
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+)
+
+func karpenterPool(b *builder, root *tree.Node) {
+	var dialect entry.Dialect
+	if strings.HasSuffix(root.Scalar("apiVersion"), "/v1") {
+		dialect.Check = refuseEmptyValue
+	}
+	d := b.karpenter(root.Get("spec", "template", "spec"), dialect)
+	d.labels(root.Get("spec", "template", "metadata", "labels"))
+	d.named("karpenter.sh/nodepool", root.Get("metadata", "name"))
+}
+
+func karpenterProvisioner(b *builder, root *tree.Node) {
+	d := b.karpenter(root.Get("spec"), entry.Dialect{})
+	d.labels(root.Get("spec", "labels"))
+	d.named("karpenter.sh/provisioner-name", root.Get("metadata", "name"))
+}
+
+func (b *builder) karpenter(spec *tree.Node, dialect entry.Dialect) draft {
+	d := b.only(model.Declared)
+	d.add(withStartup(dialect.Taints(b.take(spec, "taints")), dialect.Taints(b.take(spec, "startupTaints"))))
+	for _, requirement := range entry.Requirements(spec.Get("requirements")) {
+		if requirement.Key == "" {
+			d.LabelsKnown = model.Open
+		} else {
+			d.Requirements = append(d.Requirements, requirement)
+		}
+	}
+	return d
+}
+
+func nodeClass(b *builder, root *tree.Node) { b.fragment(root.Get("spec", "userData")) }

@@ -1,0 +1,45 @@
+package pools
+
+import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+)
+
+func isSnapshot(root *tree.Node) bool {
+	return root.Has("version") && root.Get("pools", "0").Has("labelsKnown")
+}
+
+// snapshot reads back what kubetaint pools wrote as JSON.
+func snapshot(b *builder, root *tree.Node) {
+	if version := root.At("version"); version.Value.Text != "1" {
+		b.Problems = append(b.Problems, model.Problem{
+			Span: version.Span(), Broken: true, Hint: "use a later kubetaint, or write the snapshot again",
+			Message: "this snapshot has version " + validate.Quote(version.Value.Text) + ", and this kubetaint reads version 1",
+		})
+		return
+	}
+	b.owner.Name = "this snapshot"
+	for _, item := range root.Get("pools").Elements() {
+		d := b.item(item)
+		line, _ := item.Get("line").Int()
+		d.Name, d.Format, d.Unknown = item.Scalar("name"), item.Scalar("format"), item.Get("unknown").True()
+		d.Recorded = &model.Record{Cluster: item.Scalar("cluster"), File: item.Scalar("file"), Line: int(line)}
+		if d.LabelsKnown = model.LabelsKnown(item.Scalar("labelsKnown")); !slices.Contains([]model.LabelsKnown{model.Closed, model.Declared}, d.LabelsKnown) {
+			d.LabelsKnown = model.Open
+		}
+		d.Requirements = entry.Requirements(item.Get("requirements"))
+		d.labels(item.Get("labels"))
+		list := entry.Dialect{Lenient: true}.Taints(item.At("taints"))
+		for i, taint := range item.Get("taints").Elements() {
+			list.Entries[i].Startup, list.Entries[i].Implied = taint.Get("startup").True(), taint.Get("implied").True()
+		}
+		// Only a slip of the hand is the snapshot's own fault. The rest was reported where it is declared.
+		d.Add(list)
+		list.Entries = slices.DeleteFunc(list.Entries, func(taint model.Taint) bool { return len(taint.Defects) == 0 })
+		b.check(list)
+	}
+}

@@ -1,0 +1,104 @@
+package pools
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/shell"
+)
+
+var (
+	mimeBoundary = regexp.MustCompile(`(?m)^\s*--\S+[ \t\r]*\n(?:[ \t]*(?:Content|MIME|Mime)-[\w-]+:.*\n)*`)
+	taintWord    = regexp.MustCompile(`(?i)taint|node-labels`)
+)
+
+// fragment reads user data that belongs to pools declared elsewhere. It is a pool only if it has taints.
+func (b *builder) fragment(node *tree.Node) {
+	if node.Is(tree.String) && strings.Contains(strings.ToLower(node.Text), "taint") {
+		d := b.only(model.Open)
+		if d.userData(node); len(d.Taints) == 0 && !d.Unknown {
+			b.Pools = slices.DeleteFunc(b.Pools, func(pool *model.Pool) bool { return pool == d.Pool })
+		}
+	}
+}
+
+// userData gives a pool what its nodes' user data sets, whether that is a script, TOML, YAML or MIME parts of these.
+func (d draft) userData(node *tree.Node) {
+	if node.Is(tree.String) {
+		d.userText(node.Embedded())
+	}
+}
+
+func (d draft) userText(text *tree.Text) {
+	const deepest = 4
+	if d.b.depth > deepest || !taintWord.MatchString(text.Content) {
+		return
+	}
+	start := 0
+	if strings.Contains(text.Content, "Content-Type:") {
+		for _, boundary := range mimeBoundary.FindAllStringIndex(text.Content, -1) {
+			d.userPart(text.Sub(start, boundary[0]))
+			start = boundary[1]
+		}
+	}
+	d.userPart(text.Sub(start, len(text.Content)))
+}
+
+func (d draft) userPart(text *tree.Text) {
+	inner := &builder{owner: d.b.owner, span: d.Span, ignore: d.b.ignore, depth: d.b.depth + 1}
+	switch content := strings.TrimSpace(text.Content); {
+	case !taintWord.MatchString(content):
+	case !strings.HasPrefix(content, "#!") && IsBottlerocket(content):
+		d.bottlerocket(text)
+	case !strings.HasPrefix(content, "#!") && strings.Contains(content, "apiVersion"):
+		for _, document := range text.Documents() {
+			root, err := document.Parse()
+			group, _, _ := strings.Cut(root.Scalar("apiVersion"), "/")
+			inner.object(group, root.Scalar("kind"), root)
+			d.Unknown = d.Unknown || err != nil
+		}
+	default:
+		if script, err := shell.Parse(text); err == nil {
+			inner.script(script)
+		} else {
+			d.flags(text)
+		}
+	}
+	for _, pool := range inner.Pools {
+		d.Taints, d.Unknown = append(d.Taints, pool.Taints...), d.Unknown || pool.Unknown
+		d.Requirements = append(d.Requirements, pool.Requirements...)
+		maps.Copy(d.Labels, pool.Labels)
+	}
+	inner.Pools = nil
+	d.b.Add(inner.Contents)
+}
+
+var (
+	kubeletFlag = regexp.MustCompile(`(register-with-taints=|--register-with-taints +|--node-taint[= ]+|node-labels=|--node-labels? +|--node-label=)\\?["']?((?:\$\{[^}]*\}|\{\{.*?\}\}|\\?"\w*\\?":|[^\s"'\\])*)`)
+	// A pattern, a format or a usage text is no taint.
+	notLiteral = regexp.MustCompile(`[%*<\[|]|\.\.\.|^-`)
+)
+
+// flags finds the kubelet's flags in a string that something else will split into words.
+func (d draft) flags(text *tree.Text) {
+	list := kubeletTaints(text.Sub(0, 0))
+	for _, match := range kubeletFlag.FindAllStringSubmatchIndex(text.Content, -1) {
+		line := text.Content[strings.LastIndexByte(text.Content[:match[0]], '\n')+1 : match[0]]
+		switch value := text.Sub(match[4], match[5]); {
+		case strings.HasPrefix(strings.TrimSpace(line), "#"):
+		case strings.Contains(text.Content[match[2]:match[3]], "label"):
+			d.labelFlag(value)
+		case notLiteral.MatchString(value.Content), strings.Contains(value.Content, `"`):
+			list.Open = true
+		default:
+			list.Entries = append(list.Entries, kubeletTaints(value).Entries...)
+			d.add(list)
+			list.Entries = nil
+		}
+	}
+	d.Add(list)
+}

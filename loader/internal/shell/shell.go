@@ -1,0 +1,130 @@
+// Package shell turns a script into its commands, with each word placed where it was written. It runs nothing.
+package shell
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// Command is the words of one simple command, with quotes removed. An expansion is a placeholder, unless the
+// script gives its variable just one value.
+type Command []*tree.Text
+
+// Name returns the base name of a word.
+func (c Command) Name(index int) string {
+	if index >= len(c) {
+		return ""
+	}
+	return strings.TrimSuffix(path.Base(c[index].Content), ".exe")
+}
+
+// Script is what a script runs and writes.
+type Script struct {
+	Commands []Command
+	// Strings are the values that it assigns, and Documents its here-documents.
+	Strings, Documents []*tree.Text
+}
+
+// maxNesting bounds scripts within scripts.
+const maxNesting = 4
+
+// Parse reads a script in the syntax of Bash.
+func Parse(text *tree.Text) (Script, *tree.Error) {
+	var script Script
+	return script, script.parse(text, 0)
+}
+
+// Run reads a command that is given as words, as a container's is.
+func Run(command Command) Script {
+	var script Script
+	script.add(command, 0)
+	return script
+}
+
+var templateAction = regexp.MustCompile(`\{\{[^\n]*?\}\}|\{%[^\n]*?%\}|%\{[^\n]*?\}|<%[^\n]*?%>|\$\{!?\w+(\.|::)[^}\n]*\}|<[a-zA-Z][\w.-]*>`)
+
+func (s *Script) parse(text *tree.Text, depth int) *tree.Error {
+	if err := text.CheckNesting(); err != nil {
+		return err
+	}
+	content := templateAction.ReplaceAllStringFunc(text.Content, func(action string) string { return placeholder(len(action)) })
+	file, err := syntax.NewParser().Parse(strings.NewReader(content), "")
+	if err != nil {
+		fault := &tree.Error{Span: text.LineSpan(1), Message: "it is not in the syntax of Bash"}
+		if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
+			fault.Span, fault.Message = text.LineSpan(int(parseErr.Pos.Line())), parseErr.Text
+		}
+		return fault
+	}
+	e := expander{text: text.Rewritten(content), constants: constants(file)}
+	piped := map[*syntax.Stmt]bool{}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.BinaryCmd:
+			piped[node.X] = node.Op == syntax.Pipe
+		case *syntax.Stmt:
+			if call, ok := node.Cmd.(*syntax.CallExpr); ok {
+				s.call(e, call, piped[node] || writesFile(node), depth)
+			}
+		case *syntax.Assign:
+			if node.Value != nil {
+				s.Strings = append(s.Strings, e.word(node.Value))
+			}
+		case *syntax.ArrayElem:
+			if node.Value != nil {
+				s.Strings = append(s.Strings, e.word(node.Value))
+			}
+		case *syntax.Redirect:
+			if node.Hdoc != nil {
+				s.Documents = append(s.Documents, e.document(node))
+			}
+		}
+		return true
+	})
+	return nil
+}
+
+func writesFile(statement *syntax.Stmt) bool {
+	return slices.ContainsFunc(statement.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.RdrOut || r.Op == syntax.AppOut })
+}
+
+// textTools take words that only look like commands or flags.
+var textTools = []string{"echo", "printf", "sed", "grep", "egrep", "awk", "perl", "jq", "yq", "[", "test", ":", "log", "info", "warn", "die", "error", "usage"}
+
+func (s *Script) call(e expander, call *syntax.CallExpr, kept bool, depth int) {
+	command := make(Command, len(call.Args))
+	for i, word := range call.Args {
+		command[i] = e.word(word)
+	}
+	if command.Name(0) == "sudo" {
+		command = command[1:]
+	}
+	switch name := command.Name(0); {
+	case name == "echo" && kept:
+		s.Strings = append(s.Strings, command[1:]...)
+	case !slices.Contains(textTools, name):
+		s.add(command, depth)
+	}
+}
+
+var scriptFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+
+func (s *Script) add(command Command, depth int) {
+	shell := slices.IndexFunc(command, func(word *tree.Text) bool {
+		return slices.Contains([]string{"sh", "bash", "ash", "dash", "zsh"}, path.Base(word.Content))
+	})
+	for i := shell + 1; shell >= 0 && i+1 < len(command) && depth < maxNesting; i++ {
+		if scriptFlag.MatchString(command[i].Content) {
+			_ = s.parse(command[i+1], depth+1) // what does not parse gives no commands
+			return
+		}
+	}
+	s.Commands = append(s.Commands, command)
+}

@@ -1,0 +1,110 @@
+// Package terraform evaluates as much of a Terraform or OpenTofu module as its files decide, keeping the place where
+// each value was written. Run must be called in a worker process.
+package terraform
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/pools"
+	"github.com/kubetaint/kubetaint/loader/internal/source"
+)
+
+// Job is one root module, with one set of variables.
+type Job struct {
+	Area   source.Area
+	Reader manifest.Reader
+	Folder string
+	// Variables are files of values, from the weakest to the strongest.
+	Variables []string
+}
+
+// Limits on expansion.
+const (
+	maxSteps   = 2_000_000
+	maxModules = 16
+)
+
+// evaluation is a job under way.
+type evaluation struct {
+	Job
+	texts   map[string]*tree.Text
+	folders map[string]*folder
+	// encoded holds the value that each result of yamlencode or jsonencode was made from, and sets the lists that are sets.
+	encoded map[*tree.Node]*tree.Node
+	sets    map[*tree.Node]bool
+	steps   int
+	result  manifest.Result
+}
+
+// Run evaluates a root module and reads its resources.
+func Run(job Job) (result manifest.Result) {
+	e := &evaluation{Job: job, texts: map[string]*tree.Text{}, folders: map[string]*folder{}, encoded: map[*tree.Node]*tree.Node{}, sets: map[*tree.Node]bool{}}
+	defer func() {
+		cause := recover()
+		if limit, passed := cause.(model.Problem); passed {
+			e.result.Problems = append(e.result.Problems, limit)
+		} else if cause != nil {
+			panic(cause)
+		}
+		result = e.result
+	}()
+	root := e.newModule(job.Folder)
+	for _, path := range job.Variables {
+		for _, pair := range e.variableFile(root, path) {
+			root.given[pair.Key.Text] = func() *tree.Node { return pair.Value }
+		}
+	}
+	root.read()
+	return
+}
+
+// stop ends the evaluation, however deep it is. What has been read is kept.
+func stop(span model.Span, format string, limit int) {
+	panic(model.Problem{Span: span, Broken: true, Message: "this module is not read in full: " + fmt.Sprintf(format, limit)})
+}
+
+// IsCode reports whether a file belongs to the module in its folder.
+func IsCode(path string) bool { return filepath.Ext(path) == ".tf" || filepath.Ext(path) == ".tofu" }
+
+// IsVariables reports whether a file holds values for variables.
+func IsVariables(path string) bool {
+	return filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tfvars"
+}
+
+// LoadsByItself reports whether Terraform reads a file of values without being asked to.
+func LoadsByItself(path string) bool {
+	name := strings.TrimSuffix(filepath.Base(path), ".json")
+	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
+}
+
+var (
+	localSource  = regexp.MustCompile(`(?m)(?:^|\{)[ \t]*source\s*=\s*"(\.\.?(?:/[^"]*)?)"`)
+	localChart   = regexp.MustCompile(`\bchart\s*=\s*[^\n]*(/|path\.|local\.|var\.)`)
+	manifestType = regexp.MustCompile(`"(kubernetes_(manifest|deployment|daemon_?set|stateful_set|job|cron_job|pod|replication_controller)(_v1)?|kubectl_manifest)"`)
+)
+
+// Survey finds the topics of a file, and the local modules that it calls, without parsing it.
+func Survey(content string) (topics manifest.Topics, modules []string) {
+	if pools.InTerraform(content) {
+		topics |= manifest.Cluster
+	}
+	if strings.Contains(content, "olerat") || strings.Contains(content, "helm_release") && strings.Contains(content, "templatefile") {
+		topics |= manifest.Entries
+	}
+	if manifestType.MatchString(content) {
+		topics |= manifest.Workloads | manifest.Entries | manifest.Cluster
+	}
+	if strings.Contains(content, "helm_release") && localChart.MatchString(content) {
+		topics |= manifest.Deployers
+	}
+	for _, match := range localSource.FindAllStringSubmatch(content, -1) {
+		modules = append(modules, match[1])
+	}
+	return topics, modules
+}

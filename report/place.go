@@ -1,0 +1,177 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+	"github.com/kubetaint/kubetaint/internal/spell"
+)
+
+// jsonWorkload opens an item of the placements and of the changes.
+type jsonWorkload struct {
+	Object  model.ObjectRef `json:"object"`
+	File    string          `json:"file"`
+	Line    int             `json:"line"`
+	Cluster string          `json:"cluster"`
+}
+
+func newJSONWorkload(w *placement.Workload, cluster *model.Cluster, directory string) jsonWorkload {
+	span, line := w.Object.Span, w.Object.Span.Line
+	if span.Origin().Member != "" {
+		line = 1
+	}
+	return jsonWorkload{w.Object.ObjectRef, model.Relative(directory, span.File()), line, cluster.Name}
+}
+
+type jsonPlacement struct {
+	jsonWorkload
+	Pools []jsonFit `json:"pools"`
+}
+
+type jsonFit struct {
+	Name    string   `json:"name"`
+	Fit     string   `json:"fit"`
+	Reasons []string `json:"reasons"`
+}
+
+type jsonUnused struct {
+	Name    string `json:"name"`
+	Cluster string `json:"cluster"`
+}
+
+// WritePlacements says which workload fits which pool, as text, json or markdown.
+func WritePlacements(out io.Writer, tables []*placement.Table, options Options) error {
+	if options.Format == "json" {
+		return placementsJSON(out, tables, options.Directory)
+	}
+	w := newTableWriter(out, options)
+	for i, table := range tables {
+		w.clusterHeading(table.Cluster, i)
+		w.matrix(table, options.Why)
+	}
+	return w.out.Flush()
+}
+
+func placementsJSON(out io.Writer, tables []*placement.Table, directory string) error {
+	placements, unused := []jsonPlacement{}, []jsonUnused{}
+	for _, table := range tables {
+		used := map[*model.Pool]bool{}
+		for _, workload := range table.Workloads {
+			item, row := jsonPlacement{jsonWorkload: newJSONWorkload(workload, table.Cluster, directory)}, table.Row(workload)
+			for _, pool := range table.Pools {
+				item.Pools = append(item.Pools, jsonFit{pool.Name, row[pool].Fit.String(), row[pool].Reasons})
+				used[pool] = used[pool] || row[pool].Fit != placement.No
+			}
+			placements = append(placements, item)
+		}
+		for _, pool := range table.Pools {
+			if !used[pool] {
+				unused = append(unused, jsonUnused{pool.Name, table.Name})
+			}
+		}
+	}
+	return encodeJSON(out, struct {
+		Version     int             `json:"version"`
+		Placements  []jsonPlacement `json:"placements"`
+		UnusedPools []jsonUnused    `json:"unusedPools"`
+	}{1, placements, unused})
+}
+
+var fitWords = map[placement.Answer]string{placement.Yes: "yes", placement.No: "no", placement.Unknown: "?"}
+
+func (w tableWriter) matrix(table *placement.Table, why bool) {
+	columns, names := table.Columns(alike), workloadNames(table.Workloads, w.directory)
+	var rows, reasons [][]string
+	var homeless, unused []string
+	used := make([]bool, len(columns))
+	for _, workload := range table.Workloads {
+		cells, row, fits := table.Row(workload), []string{names[workload]}, false
+		for i, column := range columns {
+			cell := cells[column[0]]
+			row, used[i], fits = append(row, fitWords[cell.Fit]), used[i] || cell.Fit != placement.No, fits || cell.Fit != placement.No
+			if why && cell.Fit != placement.Yes {
+				reasons = append(reasons, []string{names[workload], shapeName(column), fitWords[cell.Fit], strings.Join(cell.Reasons, nextLine)})
+			}
+		}
+		if rows = append(rows, row); !fits {
+			homeless = append(homeless, names[workload])
+		}
+	}
+	for i, column := range columns {
+		if !used[i] && len(rows) > 0 {
+			unused = append(unused, shapeName(column))
+		}
+	}
+	if len(rows) > 0 {
+		w.table(w.matrixHeader(columns), rows)
+	}
+	if len(reasons) > 0 {
+		w.table([]string{"WORKLOAD", "POOL", "FIT", "WHY"}, reasons)
+	}
+	w.list("Fit no pool: ", homeless)
+	w.list("Pools that no workload can use: ", unused)
+	summary := spell.Count(len(rows), "workload") + " on " + spell.Count(len(table.Pools), "pool") + "; " + completeness(table.Cluster)
+	if !why && slices.ContainsFunc(rows, func(row []string) bool { return slices.Contains(row, "no") || slices.Contains(row, "?") }) {
+		summary += "; --why gives the reasons"
+	}
+	w.paragraph(summary + ".")
+}
+
+// matrixHeader names the pools if a terminal has room for that. Otherwise it numbers them, and writes the key first.
+func (w tableWriter) matrixHeader(columns []placement.Shape) []string {
+	const room = 64
+	header := []string{"WORKLOAD"}
+	for _, column := range columns {
+		header = append(header, shapeName(column))
+	}
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(header)))) == len(header)
+	if distinct && (w.markdown || len(strings.Join(header[1:], "  ")) <= room) {
+		return header
+	}
+	var key [][]string
+	for i, column := range columns {
+		header[i+1] = strconv.Itoa(i + 1)
+		key = append(key, []string{header[i+1], shapeName(column), taintsCell(column[0]), w.declared(column[0])})
+	}
+	w.table([]string{"#", "POOL", "TAINTS", "DECLARED"}, key)
+	return header
+}
+
+func (w tableWriter) list(title string, names []string) {
+	const most = 10
+	if len(names) > most {
+		names = append(names[:most], fmt.Sprintf("%d more", len(names)-most))
+	}
+	if len(names) > 0 {
+		w.paragraph(title + spell.Join(names, "and") + ".")
+	}
+}
+
+// workloadNames names each workload, and adds where it comes from if another has the same name.
+func workloadNames(workloads []*placement.Workload, directory string) map[*placement.Workload]string {
+	const longest = 48
+	names, counts := map[*placement.Workload]string{}, map[string]int{}
+	for _, w := range workloads {
+		if _, seen := names[w]; !seen {
+			names[w] = clip(w.Object.Kind+" "+strings.TrimPrefix(w.Object.Namespace+"/"+w.Object.Name, "/"), longest)
+			counts[names[w]]++
+		}
+	}
+	for w, name := range names {
+		switch {
+		case counts[name] == 1:
+		case len(w.Object.Pods) > 1:
+			names[w] += " (" + strings.Join(w.Pod.Path, ".") + ")"
+		case w.Object.Via != "":
+			names[w] += " (" + w.Object.Via + ")"
+		default:
+			names[w] += fmt.Sprintf(" (%s:%d)", model.Relative(directory, w.Object.Span.File()), w.Object.Span.Line)
+		}
+	}
+	return names
+}

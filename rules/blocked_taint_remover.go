@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+)
+
+const exampleRemover = exampleDaemonSet + "      initContainers:\n        - {name: lift, image: \"tools:1\", command: [kubectl, taint, node, $(NODE), warming-up-]}\n"
+
+var blockedTaintRemover = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "blocked-taint-remover", Severity: model.Warning, Levels: "warning or note",
+		Summary: "A container removes a taint that its own pod does not tolerate.",
+		Rationale: "The pod cannot start on a node that has the taint, so there the taint stays. It is a warning for a DaemonSet, " +
+			"or when every known pool has the taint. Otherwise the pod may do its work from another node, and it is a note.",
+		Bad:          exampleRemover,
+		Good:         exampleRemover + "      tolerations: [{key: warming-up, operator: Exists}]\n",
+		NeedsCluster: true,
+	},
+	check: func(p *pass) {
+		if !slices.ContainsFunc(p.unit.TaintLists, func(list model.TaintList) bool { return list.Owner.Kind != "" }) {
+			return
+		}
+		for w := range p.workloads() {
+			for _, removal := range w.Pod.Removals {
+				if taint, everywhere := blockingTaint(p, w, removal); taint != nil {
+					finding := model.Finding{
+						Span: w.Object.Span, Subject: removal.Key.Text, Related: []model.Related{{Span: removal.Span, Message: "it is removed here"}},
+						Message: fmt.Sprintf("%s removes the taint %s but does not tolerate it, so it cannot start on a node that has it", w.Object, quoted(&removal)),
+						Hint:    "add the toleration " + taint.Toleration().YAML(),
+					}
+					if !w.IsDaemonSet() && !everywhere {
+						finding.Severity = model.Note
+					}
+					p.reportIn(w.Object, finding)
+				}
+			}
+		}
+	},
+}
+
+// blockingTaint returns what a removal takes off, if that keeps the pod out, and whether every pool of a cluster has it.
+func blockingTaint(p *pass, w *placement.Workload, removal model.Taint) (blocking *model.Taint, everywhere bool) {
+	declared := false
+	for _, cluster := range p.unit.Clusters {
+		blocked := 0
+		for _, pool := range cluster.Pools {
+			for i := range pool.Taints {
+				if taint := &pool.Taints[i]; removal.Removes(taint) {
+					if declared = true; !taint.Effect.Is(model.PreferNoSchedule) && w.Tolerates(taint) == placement.No {
+						blocking, blocked = taint, blocked+1
+						break
+					}
+				}
+			}
+		}
+		everywhere = everywhere || blocked == len(cluster.Pools)
+	}
+	if declared || w.Pod.NodeName.Text != "" {
+		return blocking, everywhere
+	}
+	// With nothing declared, any entry for the key may be the right one.
+	for _, effect := range []string{model.NoSchedule, model.NoExecute} {
+		guess := model.NewTaint(removal.Key.Text, removal.Value.Text, effect, removal.Span)
+		if removal.Removes(&guess) && w.Tolerates(&guess) != placement.No {
+			return nil, false
+		}
+	}
+	if removal.Effect.Is(model.PreferNoSchedule) || slices.ContainsFunc(w.Tolerations, func(entry model.Toleration) bool {
+		return entry.Key.Is(removal.Key.Text) && (removal.Effect.Is("") || entry.Effect.Is("") || entry.Effect.Is(removal.Effect.Text))
+	}) {
+		return nil, false
+	}
+	return &removal, false
+}

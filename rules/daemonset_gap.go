@@ -1,0 +1,49 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+	"github.com/kubetaint/kubetaint/internal/spell"
+)
+
+const exampleAgent = exampleCluster + "apiVersion: v1\nkind: Node\nmetadata: {name: plain-1}\n---\n" + exampleDaemonSet
+
+var daemonSetGap = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "daemonset-gap", Severity: model.Note,
+		Summary: "A taint keeps a DaemonSet off a pool that its selector allows.",
+		Rationale: "No pod is made for those nodes and nothing turns Pending, so logs or metrics are missing there without a sign. " +
+			"It is often intended.",
+		Bad:          exampleAgent,
+		Good:         exampleAgent + "      tolerations: [{operator: Exists}]\n",
+		NeedsCluster: true,
+	},
+	check: func(p *pass) {
+		for _, w := range p.placements() {
+			if !w.IsDaemonSet() || w.fits == placement.No {
+				continue
+			}
+			if blocked := w.blocked(); len(blocked) > 0 {
+				p.reportIn(w.Object, gapFinding(w, blocked))
+			}
+		}
+	},
+}
+
+func gapFinding(w placed, blocked []judged) model.Finding {
+	pool, taints, others := blocked[0].pools[0], blocked[0].Blockers, -1
+	for _, shape := range blocked {
+		others += len(shape.pools)
+	}
+	finding := model.Finding{
+		Span: w.Object.Span, Subject: w.Object.Kind, Clusters: clusterNames(w.cluster), Related: []model.Related{declaredAt(pool, taints[0])},
+		Message: fmt.Sprintf("%s gets no pods on %s, because it does not tolerate %s", w.Object, pool, quoted(taints[0])),
+		Hint:    "if it should run there, add the toleration " + toPaste(taints),
+	}
+	if others > 0 {
+		finding.Message += "; taints keep it off " + spell.Count(others, "other") + " too"
+	}
+	return finding
+}

@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
+)
+
+const exampleEdge = exampleNode + "    - {key: edge, effect: NoExecute}\n---\n" + exampleDeployment + "      tolerations:\n"
+
+var evictionLoop = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "eviction-loop", Severity: model.Warning,
+		Summary: "A workload tolerates a pool's lasting NoExecute taint only for a while.",
+		Rationale: "The scheduler ignores tolerationSeconds, so it places the pod, which is evicted when they run out and is then " +
+			"placed there again. It fires if the entry names the taint's key, or if no other pool fits.",
+		Bad:          exampleEdge + "        - {key: edge, operator: Exists, effect: NoExecute, tolerationSeconds: 60}\n",
+		Good:         exampleEdge + "        - {key: edge, operator: Exists, effect: NoExecute}\n",
+		NeedsCluster: true,
+	},
+	check: func(p *pass) {
+		for _, w := range p.placements() {
+			if !slices.ContainsFunc(w.Tolerations, func(entry model.Toleration) bool { return entry.Seconds.Filled() && !entry.Span.IsZero() }) {
+				continue
+			}
+			for _, shape := range w.shapes {
+				entry, taint := timedEntry(p, w, shape)
+				if entry != nil && (entry.Key.Filled() || onlyLoops(p, w, shape)) {
+					pool := shape.pools[0]
+					p.reportIn(w.Object, model.Finding{
+						Span: entry.Span, Entry: entry.Span, Subject: entry.String(), Clusters: clusterNames(w.cluster), Related: []model.Related{declaredAt(pool, taint)},
+						Message: fmt.Sprintf("the taint %s never leaves %s, so each pod of %s that is placed there %s", quoted(taint), pool, w.Object, fate(entry)),
+						Hint:    "to let it stay, tolerate the taint without tolerationSeconds: " + taint.Toleration().YAML(),
+					})
+				}
+			}
+		}
+	},
+}
+
+// timedEntry returns the entry by which a workload that fits a shape is evicted from it, if there is one.
+func timedEntry(p *pass, w placed, shape judged) (*model.Toleration, *model.Taint) {
+	pool := shape.pools[0]
+	for i := 0; i < len(pool.Taints) && shape.Fit() == placement.Yes; i++ {
+		taint := &pool.Taints[i]
+		if !taint.Effect.Is(model.NoExecute) || taint.Startup || wellknown.Passing(taint.Key.Text) || p.facts(w.cluster).passing(pool, taint) {
+			continue
+		}
+		if entry, _ := w.Decider(taint); entry != nil && entry.Seconds.Filled() && !entry.Span.IsZero() {
+			return entry, taint
+		}
+	}
+	return nil, nil
+}
+
+// onlyLoops reports whether the workload has, for certain, no pool that it could stay in.
+func onlyLoops(p *pass, w placed, shape judged) bool {
+	return (w.cluster.Complete || w.SinglesOut(shape.pools[0])) && !slices.ContainsFunc(w.shapes, func(other judged) bool {
+		entry, _ := timedEntry(p, w, other)
+		return entry == nil && other.Fit() != placement.No
+	})
+}

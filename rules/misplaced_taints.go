@@ -1,0 +1,23 @@
+package rules
+
+import "github.com/kubetaint/kubetaint/internal/model"
+
+const exampleNodePool = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: batch}\nspec:\n"
+
+var misplacedTaints = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "misplaced-taints", Severity: model.Error,
+		Summary: "Taints stand under a name, or at a place, that their format does not read.",
+		Rationale: "A Terraform module ignores a key that it does not know, and an API server may drop a field. " +
+			"The nodes then start untainted, and take any pod.",
+		Bad:  exampleNodePool + "  taints: [{key: batch, effect: NoSchedule}]\n",
+		Good: exampleNodePool + "  template:\n    spec:\n      taints: [{key: batch, effect: NoSchedule}]\n",
+	},
+	check: func(p *pass) {
+		for i := range p.unit.TaintLists {
+			for _, defect := range p.unit.TaintLists[i].Misplaced {
+				p.reportTaint(&p.unit.TaintLists[i], &model.Taint{}, fromDefects([]model.Defect{defect}, ""))
+			}
+		}
+	},
+}

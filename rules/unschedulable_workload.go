@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+	"github.com/kubetaint/kubetaint/internal/spell"
+)
+
+var unschedulableWorkload = rule{
+	RuleInfo: model.RuleInfo{
+		Name: "unschedulable-workload", Severity: model.Error, Levels: "error, warning or note",
+		Summary: "A workload fits no pool, and would fit one but for a taint.",
+		Rationale: "Its pods stay Pending. It is an error if the cluster is complete. In a partial one it is a warning when the workload " +
+			"selects the tainted pools by a label that they declare, and otherwise a note. The tolerations that Kubernetes adds count, " +
+			"and passing states such as a cordon do not.",
+		Bad:          exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n",
+		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
+		NeedsCluster: true,
+	},
+	check: func(p *pass) {
+		for _, w := range p.placements() {
+			if w.fits == placement.No {
+				if blocked := w.blocked(); len(blocked) > 0 {
+					p.reportIn(w.Object, unschedulableFinding(w, blocked))
+				}
+			}
+		}
+	},
+}
+
+func unschedulableFinding(w placed, blocked []judged) model.Finding {
+	// The likeliest pool is one that it asks for, that is not the control plane, and that has the fewest taints in the way.
+	distance := func(shape judged) int {
+		distance := len(shape.Blockers) + 10*int(placement.Yes-shape.Selected)
+		if !w.SinglesOut(shape.pools[0]) {
+			distance += 100
+		}
+		if shape.Blockers[0].Implied {
+			distance++
+		}
+		return distance
+	}
+	nearest := slices.MinFunc(blocked, func(a, b judged) int { return cmp.Compare(distance(a), distance(b)) })
+	pool := nearest.pools[0]
+	var taints []string
+	finding := model.Finding{Span: w.Object.Span, Subject: w.Object.Kind, Clusters: clusterNames(w.cluster), Hint: "to run it there, add the toleration " + toPaste(nearest.Blockers)}
+	for _, taint := range nearest.Blockers {
+		taints, finding.Related = append(taints, quoted(taint)), append(finding.Related, declaredAt(pool, taint))
+	}
+	cause := fmt.Sprintf("it does not tolerate %s on %s", spell.Join(taints, "and"), pool)
+	switch {
+	case w.cluster.Complete && w.IsDaemonSet():
+		finding.Message = fmt.Sprintf("%s fits no pool, so it gets no pods: %s", w.Object, cause)
+	case w.cluster.Complete && w.Pod.NodeName.Filled():
+		finding.Message = fmt.Sprintf("%s is evicted from its node: %s", w.Object, cause)
+	case w.cluster.Complete:
+		finding.Message = fmt.Sprintf("%s fits no pool, so it stays Pending: %s", w.Object, cause)
+	case w.SinglesOut(pool):
+		finding.Severity, finding.Message = model.Warning, fmt.Sprintf("%s cannot run on the pools that it selects: %s", w.Object, cause)
+	default:
+		finding.Severity, finding.Message = model.Note, fmt.Sprintf("%s fits none of the pools that are known: %s", w.Object, cause)
+		finding.Hint = "if other pools are declared elsewhere, all is well; " + finding.Hint
+	}
+	if w.cluster.Complete && pool.Format == model.NodeFormat {
+		finding.Hint += "; if its pool is scaled to zero, give that pool with --cluster too"
+	}
+	return finding
+}
