@@ -5,7 +5,7 @@ export CGO_ENABLED ?= 0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 
-.PHONY: build install test e2e lint example docs dist
+.PHONY: compare build install test e2e lint example docs dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -19,6 +19,10 @@ test:
 # Tests against the real tools, which must be on PATH. .ci/run installs them.
 e2e: build
 	go test -tags e2e -count 1 ./e2e
+
+# Compares with helm template and kustomize build, which must be on PATH.
+compare: build
+	go test -tags e2e -count 1 -timeout 30m -v ./e2e -run TestAgreesWithHelmAndKustomize -folder '$(abspath $(FOLDER))'
 
 dist:
 	scripts/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)

@@ -43,8 +43,8 @@ func (s *scratch) write(name, content string) {
 	s.must(os.WriteFile(path, []byte(content), 0o644))
 }
 
-// run runs a shell script, and checks its exit status and that its output has the parts.
-func (s *scratch) run(script string, status int, parts ...string) {
+// run runs a shell script, checks its exit status and that its output has the parts, and returns that output.
+func (s *scratch) run(script string, status int, parts ...string) string {
 	s.Helper()
 	command := exec.CommandContext(s.Context(), "bash", "-euo", "pipefail", "-c", script)
 	command.Dir, command.Env = s.folder, append(os.Environ(), s.env...)
@@ -60,4 +60,5 @@ func (s *scratch) run(script string, status int, parts ...string) {
 			s.Errorf("%s: want %q in:\n%s", script, part, output)
 		}
 	}
+	return string(output)
 }

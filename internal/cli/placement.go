@@ -26,7 +26,9 @@ func (r *run) load(ctx context.Context, paths []string) ([]*lint.Group, error) {
 		return nil, err
 	}
 	groups, err := lint.Load(ctx, r.options)
-	stop()
+	if stop(); err != nil {
+		return nil, err
+	}
 	var problems []model.Problem
 	for _, group := range groups {
 		for _, unit := range group.Input.Units {
@@ -39,7 +41,7 @@ func (r *run) load(ctx context.Context, paths []string) ([]*lint.Group, error) {
 		first := problems[0].Span.Error(r.options.Directory, problems[0].Message)
 		_, _ = fmt.Fprintf(r.Stderr, "kubetaint: not everything could be read (lint --notes lists it all), such as %s\n", oneLine(first.Error()))
 	}
-	return groups, err
+	return groups, nil
 }
 
 func (r *run) tables(ctx context.Context, paths []string) (tables []*placement.Table, err error) {
@@ -70,14 +72,39 @@ func newPoolsCommand(env Environment) *cobra.Command {
 		}
 		var clusters []*model.Cluster
 		for _, group := range groups {
-			clusters = append(clusters, group.Input.Clusters...)
 			if len(group.Cluster)+len(group.Nodes) > 0 {
-				break // every root has been given the same
+				clusters = group.Input.Clusters // every root has been given the same
+			} else {
+				clusters = append(clusters, namedPools(group.Input)...)
 			}
 		}
 		return report.WritePools(r.Stdout, clusters, r.reportOptions())
 	}
 	return command
+}
+
+// namedPools narrows the clusters to the pools that the paths declare, if they declare any.
+func namedPools(input *model.Input) (narrowed []*model.Cluster) {
+	named := map[model.Position]bool{}
+	for _, unit := range input.Units {
+		for _, pool := range unit.Pools {
+			named[pool.Span.Position()] = named[pool.Span.Position()] || unit.Scope == model.Reported
+		}
+		for _, problem := range unit.Problems {
+			named[problem.Span.Position()] = named[problem.Span.Position()] || unit.Scope == model.Reported
+		}
+	}
+	for _, cluster := range input.Clusters {
+		part := *cluster
+		part.Pools = slices.DeleteFunc(slices.Clone(part.Pools), func(pool *model.Pool) bool { return !named[pool.Span.Position()] })
+		if part.Complete = part.Complete && len(part.Pools) == len(cluster.Pools); len(part.Pools) > 0 {
+			narrowed = append(narrowed, &part)
+		}
+	}
+	if narrowed == nil {
+		return input.Clusters
+	}
+	return narrowed
 }
 
 func newPlaceCommand(env Environment) *cobra.Command {

@@ -49,7 +49,7 @@ func surveyDocument(content string) Topics {
 		topics |= Entries
 	}
 	// A command that taints, or a namespace or a policy that adds tolerations, bears on other workloads.
-	if pools.Mentioned(content) || topics.Has(Entries) && (containsAny(content, defaultTolerations, "kyverno.io") || topics.Has(Workloads) && containsAny(content, "taint")) ||
+	if pools.Mentioned(content) || topics.Has(Entries) && (containsAny(content, defaultTolerations, "kyverno.io") || topics.Has(Workloads) && containsAny(content, "taint") && taintCommand.MatchString(content)) ||
 		tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
 		topics |= Cluster
 	}
@@ -58,6 +58,8 @@ func surveyDocument(content string) Topics {
 	}
 	return topics
 }
+
+var taintCommand = regexp.MustCompile(`(?m)(kubectl|KUBECTL|adm)\b.*\btaint\b|(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
 
 func containsAny(content string, words ...string) bool {
 	for _, word := range words {

@@ -68,20 +68,19 @@ func init() {
 	}
 }
 
-// kindless are the formats that are told by their keys. word is in every such document.
+// kindless are the formats that are told by their keys. One of the words is in every such document.
 var kindless = []struct {
-	name, word string
-	matches    func(root *tree.Node) bool
-	read       func(b *builder, root *tree.Node)
+	name    string
+	words   []string
+	matches func(root *tree.Node) bool
+	read    func(b *builder, root *tree.Node)
 }{
-	{"snapshot", "labelsKnown", isSnapshot, snapshot},
-	{"terraform", "format_version", isTerraformJSON, terraformJSON},
-	{"cloudformation", "AWS::E", func(root *tree.Node) bool { return root.Get("Resources").Is(tree.Map) }, cloudFormation},
-	{k3sFormat, "node-taint", isK3s, k3s},
-	{k3sFormat, "node-label", isK3s, k3s},
-	{"talos", "machine:", isTalos, talos},
-	{"talos", `"machine"`, isTalos, talos},
-	{"aws", "nodegroupName", func(root *tree.Node) bool { return root.Has("nodegroupName") && root.Has("nodeRole") }, awsInput},
+	{"snapshot", []string{"labelsKnown"}, isSnapshot, snapshot},
+	{"terraform", []string{"root_module"}, isTerraformJSON, terraformJSON},
+	{"cloudformation", []string{"AWS::EKS::Nodegroup", "AWS::EC2::LaunchTemplate"}, func(root *tree.Node) bool { return root.Get("Resources").Is(tree.Map) }, cloudFormation},
+	{k3sFormat, []string{"node-taint", "node-label:", "node-label+"}, isK3s, k3s},
+	{"talos", []string{"machine:", `"machine"`}, isTalos, talos},
+	{"aws", []string{"nodegroupName"}, func(root *tree.Node) bool { return root.Has("nodegroupName") && root.Has("nodeRole") }, awsInput},
 }
 
 // Mentioned reports whether a document may declare a pool. It errs towards yes.
@@ -95,7 +94,7 @@ func Mentioned(content string) bool {
 
 func mentionsKindless(content string) bool {
 	for _, f := range kindless {
-		if strings.Contains(content, f.word) {
+		if slices.ContainsFunc(f.words, func(word string) bool { return strings.Contains(content, word) }) {
 			return true
 		}
 	}
