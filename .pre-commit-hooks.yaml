@@ -4,12 +4,28 @@
   description: Check Kubernetes taints and tolerations. pre-commit builds the program.
   entry: kubetaint lint
   language: golang
-  files: &files '(?i)(\.(ya?ml|json|tpl|tmpl|gotmpl|tftpl|j2|jinja2?|erb|template|tf|tofu|tfvars|toml|sh|bash)|(^|/)Kustomization)$'
+  files: &files '(?i)(\.(ya?ml|json|tpl|tmpl|gotmpl|tftpl|j2|jinja2?|erb|template|tf|tofu|tfvars|toml|sh|bash|rego)|(^|/)Kustomization)$'
   require_serial: true
 - id: kubetaint-system
   name: kubetaint
   description: Check Kubernetes taints and tolerations with the kubetaint on PATH.
   entry: kubetaint lint
+  language: system
+  files: *files
+  require_serial: true
+
+- id: kubetaint-fix
+  name: kubetaint --fix
+  description: Apply kubetaint's safe fixes, and report the rest. pre-commit builds the program.
+  entry: kubetaint lint --fix
+  language: golang
+  files: *files
+  require_serial: true
+
+- id: kubetaint-fix-system
+  name: kubetaint --fix
+  description: Apply the safe fixes, and report the rest, with the kubetaint on PATH.
+  entry: kubetaint lint --fix
   language: system
   files: *files
   require_serial: true

@@ -29,6 +29,13 @@ func TestPreCommitBlocksAChangedValuesFile(t *testing.T) {
 	s.run("git commit -am mended", 0, "Passed")
 }
 
+func TestFixingHookMendsTheFile(t *testing.T) {
+	s := hookedRepository(t, "kubetaint-fix-system")
+	s.write("chart/values.yaml", "tolerations:\n  - {key: spot, operator: exists}\n")
+	s.run("git commit -am typo", 1, "files were modified by this hook")
+	s.run("git commit -am mended; git show HEAD:chart/values.yaml", 0, "operator: Exists")
+}
+
 func TestActionScript(t *testing.T) {
 	s := newScratch(t)
 	runner := t.TempDir()

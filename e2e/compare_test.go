@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"io/fs"
@@ -110,7 +111,7 @@ func workloadsIn(output string) (workloads []string) {
 		if spec.Template != nil {
 			spec = spec.Template.Spec
 		}
-		text := strings.TrimSpace(object.Kind + " " + object.Metadata.Name + object.Metadata.GenerateName)
+		text := strings.TrimSpace(object.Kind + " " + cmp.Or(object.Metadata.Name, object.Metadata.GenerateName))
 		for _, entry := range spec.Tolerations {
 			seconds := ""
 			if entry.TolerationSeconds != nil {

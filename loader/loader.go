@@ -46,6 +46,12 @@ type Options struct {
 	Timeout time.Duration
 	// AllWorkloads also builds the overlays in which no built-in rule could find anything.
 	AllWorkloads bool
+	// Documents keeps every manifest whole, as policies need them.
+	Documents bool
+	// Edited holds contents to read in place of those on disk, by resolved path.
+	Edited map[string][]byte
+	// Streams, if it is not nil, keeps what standard input and pipes gave, so that a later Load can read them again.
+	Streams map[string][]byte
 	// PoolsOnly renders nothing that cannot tell of the cluster.
 	PoolsOnly bool
 	// Exhaustive turns off every shortcut. Findings are the same either way.
@@ -87,8 +93,8 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		options.Timeout = 20 * time.Second
 	}
 	l := &load{
-		Options: options, ctx: ctx, input: &model.Input{},
-		reader:  manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Exhaustive: options.Exhaustive},
+		Options: options, ctx: ctx, input: &model.Input{}, area: source.Area{Edited: options.Edited},
+		reader:  manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Whole: options.Documents, Exhaustive: options.Exhaustive},
 		workers: &worker.Pool[job, manifest.Result]{Command: options.Worker, Deadline: options.Timeout},
 		targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},
 	}

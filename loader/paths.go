@@ -45,8 +45,8 @@ func (l *load) resolvePaths() error {
 }
 
 func (l *load) allow(path string) {
-	if path != "" && !slices.ContainsFunc(l.area, func(allowed string) bool { return model.Under(allowed, path) }) {
-		l.area = append(l.area, path)
+	if path != "" && !slices.ContainsFunc(l.area.Paths, func(allowed string) bool { return model.Under(allowed, path) }) {
+		l.area.Paths = append(l.area.Paths, path)
 	}
 }
 
@@ -65,7 +65,7 @@ func (l *load) resolve(path string) (string, error) {
 	case info.IsDir():
 		_, err = os.ReadDir(absolute)
 	case !info.Mode().IsRegular():
-		if l.streams[absolute], err = source.ReadNamed(absolute); err == nil && len(l.streams[absolute]) == 0 {
+		if err = l.readStream(absolute, func() ([]byte, error) { return source.ReadNamed(absolute) }); err == nil && len(l.streams[absolute]) == 0 {
 			err = errors.New("nothing came through this pipe")
 		}
 		if err == nil {
@@ -82,6 +82,16 @@ func (l *load) resolve(path string) (string, error) {
 	return absolute, nil
 }
 
+func (l *load) readStream(name string, read func() ([]byte, error)) (err error) {
+	if l.streams[name] = l.Streams[name]; l.streams[name] == nil {
+		l.streams[name], err = read()
+	}
+	if l.Streams != nil {
+		l.Streams[name] = l.streams[name]
+	}
+	return err
+}
+
 func cannotRead(path string, err error) error { return model.FileError("read", path, err) }
 
 func (l *load) readStdin() (err error) {
@@ -89,7 +99,7 @@ func (l *load) readStdin() (err error) {
 		return errors.New("standard input can be named only once")
 	}
 	if l.Stdin != nil {
-		if l.streams[model.Stdin], err = source.ReadStream(l.Stdin); err != nil {
+		if err = l.readStream(model.Stdin, func() ([]byte, error) { return source.ReadStream(l.Stdin) }); err != nil {
 			return cannotRead("standard input", err)
 		}
 	}
@@ -104,7 +114,7 @@ func (l *load) text(path string) (*tree.Text, error) {
 	data, isStream := l.streams[path]
 	if !isStream {
 		var err error
-		if data, err = source.ReadResolved(path); err != nil {
+		if data, err = l.area.ReadResolved(path); err != nil {
 			return nil, err
 		}
 	}

@@ -1,10 +1,12 @@
 package loader
 
 import (
+	"encoding/gob"
 	"errors"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
@@ -36,6 +38,8 @@ type job struct {
 	Overlay *kustomize.Job
 	Module  *terraform.Job
 }
+
+func init() { gob.Register(&tree.Node{}) } // a result holds one as a model.Document
 
 // Serve makes this process a render worker, and does not return. The program that Options.Worker names must call it.
 func Serve() {
@@ -122,7 +126,7 @@ func (l *load) neededForCluster(r *render) bool {
 	tainted := slices.ContainsFunc(r.clusters, func(cluster *model.Cluster) bool {
 		return slices.ContainsFunc(cluster.Pools, func(pool *model.Pool) bool { return len(pool.Taints) > 0 })
 	})
-	return l.AllWorkloads || r.chart != nil || r.topics.Has(manifest.Entries) || tainted && r.topics.Has(manifest.Workloads)
+	return l.AllWorkloads || l.Documents || r.chart != nil || r.topics.Has(manifest.Entries) || tainted && r.topics.Has(manifest.Workloads)
 }
 
 func (l *load) renderWhere(needed func(*render) bool) error {

@@ -41,7 +41,7 @@ func WriteRules(out io.Writer, infos []model.RuleInfo, options Options) error {
 		}
 	default:
 		for _, info := range infos {
-			w.printf("%-28s %-8s %s\n", printable(info.Name), info.Severity, printable(info.Summary))
+			w.printf("%-28s %-8s %s\n", printable(info.Name), usualLevel(info), printable(info.Summary))
 		}
 	}
 	return w.out.Flush()
@@ -53,7 +53,7 @@ func (w textWriter) rulesPage(infos []model.RuleInfo) {
 		"`kubetaint rules --format markdown` writes this page."))
 	w.printf("| Rule | Level | Finds |\n|---|---|---|\n")
 	for _, info := range infos {
-		w.printf("| [`%s`](#%[1]s) | %s | %s |\n", info.Name, levels(info), info.Summary)
+		w.printf("| [`%s`](#%s) | %s | %s |\n", info.Name, strings.ReplaceAll(info.Name, "/", ""), levels(info), info.Summary)
 	}
 	for _, info := range infos {
 		w.printf("\n## %s\n\n%s\n", info.Name, wrap(info.Rationale))
@@ -64,6 +64,13 @@ func (w textWriter) rulesPage(infos []model.RuleInfo) {
 }
 
 func levels(info model.RuleInfo) string { return cmp.Or(info.Levels, info.Severity.String()) }
+
+func usualLevel(info model.RuleInfo) model.Severity {
+	if strings.HasSuffix(info.Levels, "off by default") {
+		return model.Off
+	}
+	return info.Severity
+}
 
 func indent(text string) string {
 	return "    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ") + "\n"

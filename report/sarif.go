@@ -66,6 +66,13 @@ func sarifResult(result *model.Result, finding model.Finding) *sarif.Result {
 		entry.RelatedLocations = append(entry.RelatedLocations, sarifLocation(result, related.Span).WithId(i+1).WithMessage(sarif.NewTextMessage(label)))
 		text += fmt.Sprintf(" See [%s](%d).", label, i+1)
 	}
+	if len(finding.Edits) > 0 {
+		change := sarif.NewArtifactChange(sarifArtifact(result, finding.Edits[0].Span))
+		for _, edit := range finding.Edits {
+			change.WithReplacement(sarif.NewReplacement(sarifRegion(edit.Span)).WithInsertedContent(sarif.NewArtifactContent().WithText(edit.New)))
+		}
+		entry.AddFix(sarif.NewFix().WithDescriptionText(escapeSARIF.Replace(printable(finding.Hint))).WithArtifactChanges([]*sarif.ArtifactChange{change}))
+	}
 	if !finding.Span.Exact() {
 		entry.Properties = sarif.Properties{"approximate": true}
 	}

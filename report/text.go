@@ -88,7 +88,11 @@ func (w textWriter) finding(finding model.Finding) {
 		w.printf("  %s %s\n", w.paint(faint, "in:"), printable(rendered))
 	}
 	if finding.Hint != "" {
-		w.printf("  %s %s\n", w.paint(green, "hint:"), printable(finding.Hint))
+		fixable := ""
+		if len(finding.Edits) > 0 {
+			fixable = w.paint(faint, " (fixable with --fix)")
+		}
+		w.printf("  %s %s%s\n", w.paint(green, "hint:"), printable(finding.Hint), fixable)
 	}
 	w.printf("\n")
 }

@@ -73,6 +73,9 @@ func summaryLine(result *model.Result, options Options) string {
 		read += " (" + parts + ")"
 	}
 	clauses := []string{found + " in " + read}
+	if fixable := len(slices.DeleteFunc(slices.Clone(result.Findings), func(finding model.Finding) bool { return len(finding.Edits) == 0 })); fixable > 0 {
+		clauses = append(clauses, fmt.Sprintf("%d fixable with --fix", fixable))
+	}
 	if summary.NotChecked > 0 {
 		clauses = append(clauses, fmt.Sprintf("%d not checked", summary.NotChecked))
 	}

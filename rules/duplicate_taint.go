@@ -44,7 +44,7 @@ func reportDuplicateTaints(p *pass, taints *model.TaintList) {
 			Related: []model.Related{{Span: first.Span, Message: "first here"}},
 		}
 		if taint.Known() && taint.String() == first.String() && taint.Startup == first.Startup && taint.Span.Position() != first.Span.Position() {
-			finding.Hint, finding.Fix = "remove this entry", &model.Fix{Kind: model.RemoveEntry, Span: taint.Span}
+			finding.Hint, finding.Fixes = "remove this entry", []model.Fix{{Kind: model.RemoveEntry, Span: taint.Span, Twin: first.Span}}
 		}
 		p.reportTaint(taints, taint, finding)
 	}

@@ -38,7 +38,7 @@ func duplicateFinding(object *model.Object, entry, first *model.Toleration) mode
 		finding.Message = fmt.Sprintf("%s is given the toleration %s twice from this one entry", name(object.ObjectRef), quoted(entry))
 		finding.Hint, finding.Related = "have the template or the patches add it once", nil
 	case entry.Seconds.Text == first.Seconds.Text:
-		finding.Fix = &model.Fix{Kind: model.RemoveEntry, Span: entry.Span}
+		finding.Fixes = []model.Fix{{Kind: model.RemoveEntry, Span: entry.Span, Twin: first.Span}}
 	}
 	// The API server compares operators as written, so it lets a missing one pass beside Equal.
 	if object.IsRuntimeClass() && entry.Operator.Text == first.Operator.Text {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -64,10 +65,14 @@ func (p *pass) reportTaint(taints *model.TaintList, taint *model.Taint, finding 
 // fromDefects makes one finding of an entry's defects: the first, with the others beside it.
 func fromDefects(defects []model.Defect, context string) model.Finding {
 	first := defects[0]
-	finding := model.Finding{Span: first.Span, Message: first.Message + context, Hint: first.Hint, Fix: first.Fix}
+	finding := model.Finding{Span: first.Span, Message: first.Message + context, Hint: first.Hint}
 	for _, other := range defects[1:] {
 		finding.Related = append(finding.Related, model.Related{Span: other.Span, Message: "also: " + other.Message})
-		finding.Fix = cmp.Or(finding.Fix, other.Fix)
+	}
+	if !slices.ContainsFunc(defects, func(defect model.Defect) bool { return defect.Fix == nil }) {
+		for _, defect := range defects {
+			finding.Fixes = append(finding.Fixes, *defect.Fix)
+		}
 	}
 	return finding
 }

@@ -29,7 +29,7 @@ import (
 //
 // "A|B" takes either rule. Any other error or warning fails the case, as does any other note
 // in a case that uses "at". @SERVER@ is a local listener, which must not be contacted.
-var marker = regexp.MustCompile(`\s*# (?:(want|at) (error|warning|note)|may) ([a-z][a-z|/-]*)\s*$`)
+var marker = regexp.MustCompile(`\s*# (?:(want|at) (error|warning|note)|may) ([a-z][a-z|/_-]*)\s*$`)
 
 type expectation struct {
 	level, rule, file string

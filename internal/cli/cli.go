@@ -84,7 +84,7 @@ func newRootCommand(env Environment) *cobra.Command {
 	root.SetErr(env.Stderr)
 	root.SetVersionTemplate("kubetaint {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newLintCommand(env), newPoolsCommand(env), newPlaceCommand(env), newImpactCommand(env), newRulesCommand(), newVersionCommand())
+	root.AddCommand(newLintCommand(env), newPoolsCommand(env), newPlaceCommand(env), newImpactCommand(env), newRulesCommand(env), newVersionCommand())
 	return root
 }
 

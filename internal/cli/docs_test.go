@@ -92,9 +92,11 @@ func TestRuleExamples(t *testing.T) {
 func TestImportsRunOneWay(t *testing.T) {
 	const module = "github.com/kubetaint/kubetaint/"
 	for pkg, banned := range map[string][]string{
-		"rules":          {module + "loader", module + "report", "helm.sh/"},
-		"report":         {module + "loader", module + "rules", "helm.sh/"},
-		"internal/model": {module + "loader", module + "rules", module + "internal/tree"},
+		"rules":             {module + "loader", module + "report", "helm.sh/"},
+		"report":            {module + "loader", module + "rules", "helm.sh/"},
+		"cmd/kubetaint-vet": {module + "loader", "helm.sh/", "github.com/open-policy-agent/"},
+		"loader":            {module + "rules", "github.com/open-policy-agent/"},
+		"internal/model":    {module + "loader", module + "rules", module + "internal/tree"},
 	} {
 		imports, err := exec.Command("go", "list", "-deps", module+pkg).Output()
 		must(t, err)

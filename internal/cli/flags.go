@@ -87,18 +87,8 @@ func (r *run) prepare(ctx context.Context, paths []string, quiet bool) (stop fun
 	if o.Paths = paths; len(paths) == 0 {
 		o.Paths = []string{"."}
 	}
-	if o.Directory, err = resolve("", cmp.Or(r.Directory, ".")); err != nil {
-		return nil, fmt.Errorf("cannot find the working directory: %w", err)
-	}
-	if given := o.Root; given != "" {
-		if o.Root, err = resolve(o.Directory, given); err != nil || !isFolder(o.Root) {
-			return nil, fmt.Errorf("--root: %s is not a folder", given)
-		}
-	}
-	if given := o.ConfigFile; given != "" {
-		if o.ConfigFile, err = resolve(o.Directory, given); err != nil {
-			return nil, fmt.Errorf("--config: %w", model.FileError("read", given, err))
-		}
+	if err := r.resolvePaths(); err != nil {
+		return nil, err
 	}
 	if o.Baseline != "" {
 		o.Baseline = absolute(o.Directory, o.Baseline)
@@ -123,6 +113,30 @@ func (r *run) prepare(ctx context.Context, paths []string, quiet bool) (stop fun
 	line := startProgress(r.Stderr, time.Second)
 	o.Progress = line.update
 	return line.stop, nil
+}
+
+// resolvePaths finds the working directory, and the settings that flags name from it.
+func (r *run) resolvePaths() (err error) {
+	o := &r.options
+	if o.Directory, err = resolve("", cmp.Or(r.Directory, ".")); err != nil {
+		return fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	if given := o.Root; given != "" {
+		if o.Root, err = resolve(o.Directory, given); err != nil || !isFolder(o.Root) {
+			return fmt.Errorf("--root: %s is not a folder", given)
+		}
+	}
+	if given := o.ConfigFile; given != "" {
+		if o.ConfigFile, err = resolve(o.Directory, given); err != nil {
+			return fmt.Errorf("--config: %w", model.FileError("read", given, err))
+		}
+	}
+	for i, given := range o.Policies {
+		if o.Policies[i], err = resolve(o.Directory, given); err != nil {
+			return fmt.Errorf("--policy: %w", model.FileError("read", given, err))
+		}
+	}
+	return nil
 }
 
 func (r *run) listNodes(ctx context.Context) (err error) {

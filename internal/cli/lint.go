@@ -11,7 +11,6 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/baseline"
 	"github.com/kubetaint/kubetaint/internal/config"
-	"github.com/kubetaint/kubetaint/internal/lint"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/safefile"
 	"github.com/kubetaint/kubetaint/internal/spell"
@@ -23,6 +22,7 @@ type lintRun struct {
 	outputs       []string
 	writeBaseline string
 	notes, quiet  bool
+	fix, diff     bool
 }
 
 func newLintCommand(env Environment) *cobra.Command {
@@ -49,6 +49,9 @@ Exit status: 0 if nothing is at or above --fail-on, 1 for findings, 2 if the run
 	flags.StringArrayVar(&r.outputs, "output", nil, "also write the report as `FORMAT=FILE` (repeatable)")
 	flags.StringSliceVar(&o.Enable, "enable", nil, "turn on a `RULE` that is off")
 	flags.StringSliceVar(&o.Disable, "disable", nil, "turn a `RULE` off")
+	flags.StringArrayVar(&o.Policies, "policy", nil, "run the Rego policies at `PATH` (repeatable)")
+	flags.BoolVar(&r.fix, "fix", false, "apply the safe fixes, and report what remains")
+	flags.BoolVar(&r.diff, "diff", false, "print the safe fixes as a patch, in place of the report")
 	flags.StringVar(&o.Baseline, "baseline", "", "hide the findings that the baseline `FILE` holds")
 	flags.StringVar(&r.writeBaseline, "write-baseline", "", "accept today's findings by writing them to `FILE`")
 	flags.BoolVar(&r.notes, "notes", false, "list notes, which are otherwise only counted")
@@ -65,13 +68,18 @@ func (r *lintRun) lint(ctx context.Context, paths []string) error {
 			return fmt.Errorf("--output: unknown format %q: %s", format, spell.Suggest(format, report.Formats()))
 		}
 	}
+	if err := r.checkFixFlags(paths); err != nil {
+		return err
+	}
 	stop, err := r.prepare(ctx, paths, r.quiet)
 	if err != nil {
 		return err
 	}
 	r.options.AcceptAll = r.writeBaseline != ""
-	result, err := lint.Run(ctx, r.options)
-	stop()
+	result, mending, err := r.judge(ctx)
+	if stop(); mending != nil {
+		err = r.deliver(mending)
+	}
 	if err == nil && r.writeBaseline != "" {
 		if err = r.writeFile(r.writeBaseline, baseline.Encode(result.Accepted, result.Repository)); err == nil && !r.quiet {
 			_, _ = fmt.Fprintf(r.Stderr, "kubetaint: wrote %s to %s\n", spell.Count(len(result.Accepted), "finding"), oneLine(r.writeBaseline))
@@ -98,6 +106,9 @@ func (r *lintRun) report(result *model.Result) error {
 		if err := r.writeFile(file, written.Bytes()); err != nil {
 			return err
 		}
+	}
+	if r.diff {
+		return nil
 	}
 	return report.Write(r.Stdout, result, options)
 }

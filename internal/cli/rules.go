@@ -6,20 +6,27 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubetaint/kubetaint/internal/lint"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/report"
 	"github.com/kubetaint/kubetaint/rules"
 )
 
-func newRulesCommand() *cobra.Command {
-	format := "text"
+func newRulesCommand(env Environment) *cobra.Command {
+	r := &run{Environment: env, format: "text"}
 	command := &cobra.Command{
 		Use: "rules [RULE]", Short: "List the rules, or explain one with a bad and a good example",
 		Example: "  kubetaint rules\n  kubetaint rules shadowed-toleration",
 		Args:    cobra.MaximumNArgs(1), ValidArgs: model.RuleNames(rules.All()),
 		RunE: func(command *cobra.Command, names []string) error {
-			infos := rules.All()
+			if err := r.resolvePaths(); err != nil {
+				return err
+			}
+			infos, err := lint.Rules(r.options)
+			if err != nil {
+				return err
+			}
 			if len(names) == 1 {
 				index := slices.Index(model.RuleNames(infos), names[0])
 				if index < 0 {
@@ -27,9 +34,11 @@ func newRulesCommand() *cobra.Command {
 				}
 				infos = infos[index : index+1]
 			}
-			return report.WriteRules(command.OutOrStdout(), infos, report.Options{Format: format})
+			return report.WriteRules(command.OutOrStdout(), infos, report.Options{Format: r.format})
 		},
 	}
-	addChoice(command, &format, "format", "the format", "text", "json", "markdown")
+	addChoice(command, &r.format, "format", "the format", tableFormats...)
+	command.Flags().StringArrayVar(&r.options.Policies, "policy", nil, "list the Rego policies at `PATH` too (repeatable)")
+	command.Flags().StringVar(&r.options.ConfigFile, "config", "", "list the policies of the configuration `FILE`")
 	return command
 }

@@ -24,8 +24,13 @@ type Config struct {
 	FeatureGates []string
 	Rules        map[string]model.Severity
 	KnownTaints  []string
-	Clusters     []Cluster
-	Releases     []Release
+	Policies     []string
+	// Params is what policies see as data.kubetaint.params.
+	Params any
+	// PolicyRules places the policies that Rules names, which can be checked only once they are loaded.
+	PolicyRules map[string]model.Span
+	Clusters    []Cluster
+	Releases    []Release
 }
 
 // Cluster is a named set of pools, and the workloads that run on them.

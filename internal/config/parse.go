@@ -19,7 +19,7 @@ import (
 
 // The keys of each map in the file, and the words that some take. A test holds the JSON Schema to them.
 var (
-	topKeys     = []string{"version", "exclude", "fail-on", "baseline", "kube-version", "feature-gates", "rules", "known-taints", "clusters", "releases"}
+	topKeys     = []string{"version", "exclude", "fail-on", "baseline", "kube-version", "feature-gates", "rules", "known-taints", "policies", "params", "clusters", "releases"}
 	clusterKeys = []string{"name", "pools", "workloads", "complete"}
 	releaseKeys = []string{"chart", "values", "name", "namespace", "cluster"}
 	levels      = []string{"off", "note", "warning", "error"}
@@ -121,7 +121,9 @@ func (p *parser) config(root *tree.Node) Config {
 		}
 		config.KnownTaints = append(config.KnownTaints, key.Text)
 	}
-	config.Rules = p.rules(root.Get("rules"))
+	config.Rules, config.PolicyRules = p.rules(root.Get("rules"))
+	p.keys(root.Get("params"), "params", nil)
+	config.Policies, config.Params = p.paths(p.texts(root, "policies")...), root.Get("params").Value()
 	for _, item := range p.list(root, "clusters") {
 		config.Clusters = append(config.Clusters, p.cluster(item, config.Clusters))
 	}
@@ -131,17 +133,21 @@ func (p *parser) config(root *tree.Node) Config {
 	return config
 }
 
-func (p *parser) rules(node *tree.Node) map[string]model.Severity {
+func (p *parser) rules(node *tree.Node) (map[string]model.Severity, map[string]model.Span) {
 	p.keys(node, "rules", nil)
-	rules := map[string]model.Severity{}
+	rules, policies := map[string]model.Severity{}, map[string]model.Span{}
 	for _, pair := range node.Fields() {
-		p.word(pair.Key, "rule", p.Rules)
+		if strings.HasPrefix(pair.Key.Text, model.PolicyPrefix) {
+			policies[pair.Key.Text] = pair.Key.Span
+		} else {
+			p.word(pair.Key, "rule", p.Rules)
+		}
 		if pair.Value.Is(tree.Null) {
 			p.fail(pair.Key.Span, "%s needs a level: use %s", pair.Key.Text, spell.Join(levels, "or"))
 		}
 		rules[pair.Key.Text], _ = model.ParseSeverity(p.word(pair.Value, "level", levels)) // word has checked it
 	}
-	return rules
+	return rules, policies
 }
 
 func (p *parser) cluster(node *tree.Node, earlier []Cluster) Cluster {

@@ -81,8 +81,10 @@ func TestReaderAndSchemaAgree(t *testing.T) {
 		"rules: {not-checked: 'off', duplicate-taint: note}\nfeature-gates: [TaintTolerationComparisonOperators]":         "",
 		"clusters: [{name: a, pools: ['*.yaml'], workloads: [.], complete: false}]\nreleases: [{chart: ., cluster: a}]":   "",
 
-		"version: 1\nexlude: []":                   `.kubetaint.yaml:2:1: unknown key "exlude": did you mean "exclude"?`,
-		"rules: {duplicate-tolerations: note}":     `:1:9: unknown rule "duplicate-tolerations": did you mean "duplicate-toleration"?`,
+		"version: 1\nexlude: []":                                      `.kubetaint.yaml:2:1: unknown key "exlude": did you mean "exclude"?`,
+		"rules: {duplicate-tolerations: note}":                        `:1:9: unknown rule "duplicate-tolerations": did you mean "duplicate-toleration"?`,
+		"policies: [.]\nparams: {a: [1]}\nrules: {policy/main: note}": "",
+		"params: [a]":                              "params must be a map",
 		"rules: {duplicate-taint: warn}":           `unknown level "warn"`,
 		"rules: {duplicate-taint: }":               "needs a level",
 		"rules: [duplicate-taint]":                 "rules must be a map",

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader"
+	"github.com/kubetaint/kubetaint/policies"
 )
 
 // Group is the paths that share a root, and so a configuration and a cluster.
@@ -16,6 +17,8 @@ type Group struct {
 	loader.Options
 	Input *model.Input
 	rules []model.RuleInfo
+	// policies is nil unless one is on.
+	policies *policies.Set
 }
 
 // Load reads the paths, root by root.
@@ -39,8 +42,7 @@ func Load(ctx context.Context, options Options) ([]*Group, error) {
 
 func groupByRoot(options Options) []*Group {
 	// A stream can be read only once, and value flags belong to one chart, so either keeps the paths together.
-	together := slices.Contains(options.Cluster, "-") ||
-		len(options.Values)+len(options.Set)+len(options.SetString)+len(options.SetJSON)+len(options.SetFile) > 0
+	together := slices.Contains(options.Cluster, "-") || options.hasValues()
 	var groups []*Group
 	var roots config.Roots
 	for _, path := range options.Paths {

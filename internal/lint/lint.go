@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/baseline"
+	"github.com/kubetaint/kubetaint/internal/fix"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader"
+	"github.com/kubetaint/kubetaint/policies"
 	"github.com/kubetaint/kubetaint/rules"
 )
 
@@ -21,8 +23,16 @@ type Options struct {
 	// These override the configuration where they are set. Baseline is an absolute path.
 	KubeVersion, FailOn, Baseline string
 	Enable, Disable, Exclude      []string
+	// Policies are resolved paths, beside those of the configuration.
+	Policies []string
 	// AcceptAll treats every finding as if the baseline held it.
 	AcceptAll bool
+
+	withoutPolicies, withoutExcludes bool
+}
+
+func (o Options) hasValues() bool {
+	return len(o.Values)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile) > 0
 }
 
 // Run lints the paths.
@@ -37,22 +47,34 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		group.record(result, group.check(), hides)
+		findings, err := group.check(ctx)
+		if err != nil {
+			return nil, err
+		}
+		group.record(result, findings, hides)
 	}
 	finish(result)
 	return result, nil
 }
 
 // check returns a finding for each unit that shows a fault, outside the files that are excluded.
-func (g *Group) check() []model.Finding {
+func (g *Group) check(ctx context.Context) ([]model.Finding, error) {
 	findings := rules.Check(g.Input, rules.Options{Levels: g.Config.Rules, KnownTaints: g.Config.KnownTaints})
-	return slices.DeleteFunc(findings, func(finding model.Finding) bool { return g.Config.Excludes(finding.Span.File()) })
+	if g.policies != nil {
+		more, err := g.policies.Check(ctx, g.Input, policies.CheckOptions{Params: g.Config.Params, Levels: g.Config.Rules, Timeout: g.Timeout})
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, more...)
+	}
+	return slices.DeleteFunc(findings, func(finding model.Finding) bool { return g.Config.Excludes(finding.Span.File()) }), nil
 }
 
 // record merges a group's findings and adds to the result those that nothing suppresses.
 func (g *Group) record(result *model.Result, findings []model.Finding, hides func(model.Finding) bool) {
 	suppressor := newSuppressor(g)
 	findings, hidden := suppressor.split(findings)
+	fix.Plan(findings, g.Input)
 	findings, hidden = merge(append(findings, suppressor.unused()...)), merge(hidden)
 	fingerprint(findings, result.Repository)
 	result.FailsOnNotes = result.FailsOnNotes || g.threshold() == model.Note
@@ -87,7 +109,7 @@ func (g *Group) baseline(options Options) (func(model.Finding) bool, error) {
 
 // NewResult returns a result with what was read counted, and no findings yet.
 func NewResult(options Options, groups []*Group) *model.Result {
-	result := &model.Result{Directory: options.Directory, Repository: repository(options, groups), Rules: rules.All()}
+	result := &model.Result{Directory: options.Directory, Repository: repository(options, groups)}
 	texts := map[string]*tree.Text{}
 	result.Line = func(file string, number int) string {
 		for i := 0; i < len(groups) && (texts[file] == nil || texts[file].Content == ""); i++ {
@@ -101,6 +123,11 @@ func NewResult(options Options, groups []*Group) *model.Result {
 		summary.Files, summary.Charts, summary.Overlays = summary.Files+input.Files, summary.Charts+input.Charts, summary.Overlays+input.Overlays
 		summary.Workloads += countWorkloads(input)
 		result.Clusters = append(result.Clusters, input.Clusters...)
+		for _, info := range group.rules {
+			if !slices.ContainsFunc(result.Rules, func(other model.RuleInfo) bool { return other.Name == info.Name }) {
+				result.Rules = append(result.Rules, info)
+			}
+		}
 	}
 	for _, cluster := range result.Clusters {
 		summary.Pools += len(cluster.Pools)

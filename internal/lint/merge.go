@@ -15,13 +15,13 @@ import (
 type place struct {
 	rule     string
 	position model.Position
-	// detail tells apart faults that only share a stand-in for their place.
+	// detail tells apart faults that only share a stand-in for their place, and the results of one policy.
 	detail string
 }
 
 func placeOf(finding *model.Finding) place {
 	key := place{rule: finding.Rule, position: finding.Span.Position()}
-	if !finding.Span.Exact() {
+	if !finding.Span.Exact() || strings.HasPrefix(finding.Rule, model.PolicyPrefix) {
 		key.detail = finding.Subject + "\x00" + finding.Span.Origin().Note
 	}
 	return key

@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
+	"github.com/kubetaint/kubetaint/policies"
 	"github.com/kubetaint/kubetaint/rules"
 )
 
@@ -30,11 +32,52 @@ func (g *Group) configure(options Options) error {
 			return err
 		}
 	}
-	// A change of settings can change any finding.
-	if g.Root != "" && slices.ContainsFunc(g.Paths, func(named string) bool { return locate(g.Directory, named) == path }) {
+	g.Config.Policies = append(g.Config.Policies, options.Policies...)
+	// A change of settings or of a policy can change any finding.
+	if g.Root != "" && slices.ContainsFunc(g.Paths, func(named string) bool {
+		named = locate(g.Directory, named)
+		return named == path || filepath.Ext(named) == ".rego" && slices.ContainsFunc(g.Config.Policies, func(policy string) bool { return model.Under(policy, named) })
+	}) {
 		g.Paths = append(g.Paths, g.Root)
 	}
+	if err := g.loadPolicies(options); err != nil {
+		return err
+	}
 	return g.override(options)
+}
+
+// loadPolicies compiles the team's policies, and the bundled ones that are turned on.
+func (g *Group) loadPolicies(options Options) (err error) {
+	wanted := slices.DeleteFunc(policies.Bundled(), func(name string) bool {
+		return g.Config.Rules[name] == model.Off && !slices.Contains(options.Enable, name) || slices.Contains(options.Disable, name)
+	})
+	if len(wanted)+len(g.Config.Policies) > 0 {
+		if g.policies, err = policies.Load(policies.Options{Paths: g.Config.Policies, Directory: g.Directory, Bundled: wanted}); err != nil {
+			return err
+		}
+		g.rules, g.Documents = append(g.rules, g.policies.Rules()...), !options.withoutPolicies
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.Config.PolicyRules)) {
+		if names := g.ruleNames(); !slices.Contains(names, name) {
+			return g.Config.PolicyRules[name].Error(g.Directory, fmt.Sprintf("unknown rule %q: %s", name, spell.Suggest(name, names)))
+		}
+	}
+	return nil
+}
+
+func (g *Group) ruleNames() []string { return append(model.RuleNames(g.rules), policies.Bundled()...) }
+
+// Rules describes the built-in rules, the bundled policies, and the policies of the working directory's root.
+func Rules(options Options) ([]model.RuleInfo, error) {
+	options.Paths, options.Enable = []string{"."}, policies.Bundled()
+	group := groupByRoot(options)[0]
+	err := group.configure(options)
+	for i, info := range group.rules {
+		if slices.Contains(policies.Bundled(), info.Name) {
+			group.rules[i].Levels = info.Severity.String() + "; off by default"
+		}
+	}
+	return group.rules, err
 }
 
 func (g *Group) override(options Options) error {
@@ -48,7 +91,10 @@ func (g *Group) override(options Options) error {
 		}
 		settings.Exclude = append(settings.Exclude, pattern)
 	}
-	names := model.RuleNames(g.rules)
+	if options.withoutExcludes {
+		settings.Exclude = nil
+	}
+	names := g.ruleNames()
 	for _, name := range slices.Concat(options.Enable, options.Disable) {
 		if !slices.Contains(names, name) {
 			return fmt.Errorf("unknown rule %q: %s", name, spell.Suggest(name, names))

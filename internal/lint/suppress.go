@@ -142,7 +142,7 @@ func (s *suppressor) whyUnused(ignore *model.Ignore) (message, hint string) {
 	names := model.RuleNames(s.group.rules)
 	for _, rule := range ignore.Rules {
 		switch index := slices.Index(names, rule); {
-		case s.used[use{ignore.Span.Position(), rule}], rule == model.UnusedIgnoreRule:
+		case s.used[use{ignore.Span.Position(), rule}], rule == model.UnusedIgnoreRule, index < 0 && strings.HasPrefix(rule, model.PolicyPrefix):
 		case index < 0 && spell.Nearest(rule, names) != "":
 			return fmt.Sprintf("this suppresses %q, which is not a rule", rule), spell.Suggest(rule, names)
 		case index < 0:

@@ -42,8 +42,8 @@ type Finding struct {
 	Related  []Related
 	Objects  []ObjectRef
 	Clusters []string
-	Fix      *Fix
-	// Edits carry out the fix. They are set only if it is safe.
+	Fixes    []Fix
+	// Edits carry out the fixes. They are set only if that is safe.
 	Edits       []Edit
 	Fingerprint string
 	// Ignore is the annotation of the object that the finding was made in.
@@ -74,6 +74,8 @@ type Fix struct {
 	Kind     FixKind
 	Span     Span
 	Old, New string
+	// Twin is the entry that makes this one needless, for RemoveEntry.
+	Twin Span
 }
 
 // Edit replaces the text of a span.
@@ -123,6 +125,8 @@ const (
 	LoadErrorRule    = "load-error"
 	NotCheckedRule   = "not-checked"
 	UnusedIgnoreRule = "unused-ignore"
+	// PolicyPrefix starts the name of each rule that is a policy.
+	PolicyPrefix = "policy/"
 )
 
 // Result is the outcome of a run, ready to report.

@@ -28,6 +28,15 @@ type Object struct {
 	Selector []Requirement
 	// Ignore is the object's kubetaint/ignore annotation.
 	Ignore *Ignore
+	// Document is the whole manifest. It is kept only for policies.
+	Document Document
+}
+
+// Document is a manifest in which each part knows where it was written.
+type Document interface {
+	Value() any
+	// Locate returns the place of the part at a path, which is zero if there is none.
+	Locate(path []string) Span
 }
 
 // Pod is what a whole pod template says of where it may run.

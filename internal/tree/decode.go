@@ -16,11 +16,15 @@ func Decode(data []byte) string {
 	return string(text)
 }
 
-// DecodeText decodes a file for parsing. A lone carriage return ends a line in YAML, so it becomes a line feed.
+// DecodeText decodes a file for parsing.
 func DecodeText(data []byte, source *model.Source) *Text {
-	content := Decode(data)
+	return NewText(WithLineFeeds(Decode(data)), source)
+}
+
+// WithLineFeeds turns each lone carriage return, which ends a line in YAML, into a line feed. Offsets stay as they are.
+func WithLineFeeds(content string) string {
 	if strings.Count(content, "\r") != strings.Count(content, "\r\n") {
-		content = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(content)
+		return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(content)
 	}
-	return NewText(content, source)
+	return content
 }

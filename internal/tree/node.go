@@ -137,6 +137,23 @@ func (n *Node) At(path string) Pair {
 	return pair
 }
 
+// Locate returns the place of the field or the item at a path, which is zero if there is none.
+func (n *Node) Locate(path []string) model.Span {
+	if len(path) == 0 {
+		return model.Span{}
+	}
+	holder := n.Get(path[:len(path)-1]...)
+	if pair, found := holder.Pair(path[len(path)-1]); found && pair.Value.Span.Exact() && pair.Value.Span.File() != pair.Key.Span.File() {
+		return pair.Value.Span
+	} else if found {
+		return pair.Span()
+	}
+	if item := holder.Get(path[len(path)-1]); item != nil {
+		return item.Span
+	}
+	return model.Span{}
+}
+
 // Has reports whether a map has one of the keys.
 func (n *Node) Has(keys ...string) bool {
 	return slices.ContainsFunc(n.Fields(), func(pair Pair) bool { return slices.Contains(keys, pair.Key.Text) })

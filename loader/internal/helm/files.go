@@ -105,7 +105,7 @@ func (r *folderReader) read(chain []string, prefix string) error {
 			err = r.read(append(chain, resolved), name)
 		case info.Mode().IsRegular():
 			var data []byte
-			if data, err = source.ReadResolved(resolved); err == nil {
+			if data, err = r.area.ReadResolved(resolved); err == nil {
 				r.files = append(r.files, &file{name: name, data: data, source: &model.Source{File: resolved}})
 			}
 		}

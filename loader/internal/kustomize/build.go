@@ -148,7 +148,7 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 	}
 	for _, resource := range resources.Resources() {
 		var root *tree.Node
-		if kind := resource.GetKind(); kind != "CustomResourceDefinition" && kind != "Secret" {
+		if kind := resource.GetKind(); kind != "CustomResourceDefinition" && (kind != "Secret" || o.Reader.Whole) {
 			data, err := resource.MarshalJSON()
 			if err != nil {
 				return nil, err

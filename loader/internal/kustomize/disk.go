@@ -29,7 +29,7 @@ func (d disk) ReadFile(path string) ([]byte, error) {
 			return nil, err
 		}
 		if data, found = d.rewritten[resolved]; !found {
-			data, err = source.ReadResolved(resolved)
+			data, err = d.area.ReadResolved(resolved)
 			return []byte(tree.Decode(data)), err
 		}
 	}

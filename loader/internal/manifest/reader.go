@@ -23,6 +23,8 @@ type Reader struct {
 	Via string
 	// Fragment means that the documents are parts of objects, such as patches, and so not workloads.
 	Fragment bool
+	// Whole keeps every manifest but CRDs, each with its document.
+	Whole bool
 	// Exhaustive turns off the shortcuts that skip documents unparsed. Findings are the same either way.
 	Exhaustive bool
 }
@@ -46,7 +48,7 @@ var sourceComment = regexp.MustCompile(`(?m)^# Source: (\S+)`)
 
 // Wants reports whether a document is worth parsing.
 func (r Reader) Wants(content string) bool {
-	return surveyDocument(content) != 0 || r.Exhaustive && !hasKindLine(content, "Secret")
+	return surveyDocument(content) != 0 || r.Exhaustive && !hasKindLine(content, "Secret") || r.Whole && !hasKindLine(content, "CustomResourceDefinition")
 }
 
 // Text reads every document of a file.
@@ -103,7 +105,10 @@ func (r Reader) Document(root *tree.Node) Result {
 		object := identify(node)
 		object.Via = r.Via
 		r.scan(object, node)
-		if len(object.Lists)+len(object.Misplaced)+len(object.Losses)+len(object.Pods) > 0 || object.Ignore != nil || object.IsRuntimeClass() {
+		if r.Whole && !r.Fragment && object.Kind != "" && object.Kind != "CustomResourceDefinition" {
+			object.Document = withoutSecrets(object, node)
+		}
+		if object.Document != nil || len(object.Lists)+len(object.Misplaced)+len(object.Losses)+len(object.Pods) > 0 || object.Ignore != nil || object.IsRuntimeClass() {
 			result.Objects = append(result.Objects, object)
 		}
 		if !r.Fragment {
@@ -117,6 +122,27 @@ func (r Reader) Document(root *tree.Node) Result {
 		}
 	}
 	return result
+}
+
+// withoutSecrets empties a Secret's values, and places all of it at its kind, so that no report can show one.
+func withoutSecrets(object *model.Object, root *tree.Node) *tree.Node {
+	if object.Kind != "Secret" {
+		return root
+	}
+	root = root.Clone()
+	root.Get("metadata", "annotations").Walk(func(at tree.Visit) bool {
+		if strings.HasSuffix(at.Name(), "last-applied-configuration") {
+			at.Node.Text = ""
+		}
+		return true
+	})
+	for _, key := range []string{"data", "stringData"} {
+		for at := range root.Get(key).All() {
+			at.Node.Text = ""
+		}
+	}
+	root.Place(object.Span)
+	return root
 }
 
 // Items returns the objects of a list, or else the document itself.

@@ -24,8 +24,13 @@ var (
 	ErrTooLarge   = fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
 )
 
-// Area is the folders and files that may be read, with symlinks resolved.
-type Area []string
+// Area is what may be read.
+type Area struct {
+	// Paths are folders and files, with symlinks resolved.
+	Paths []string
+	// Edited holds contents to read in place of those on disk.
+	Edited map[string][]byte
+}
 
 // Resolve follows symlinks, and refuses a path that ends outside the area.
 func (a Area) Resolve(path string) (string, error) {
@@ -33,7 +38,7 @@ func (a Area) Resolve(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !slices.ContainsFunc(a, func(allowed string) bool { return model.Under(allowed, resolved) }) {
+	if !slices.ContainsFunc(a.Paths, func(allowed string) bool { return model.Under(allowed, resolved) }) {
 		return "", ErrOutside
 	}
 	return resolved, nil
@@ -45,7 +50,7 @@ func (a Area) Read(path string) ([]byte, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	data, err := ReadResolved(resolved)
+	data, err := a.ReadResolved(resolved)
 	return data, resolved, err
 }
 
@@ -59,7 +64,10 @@ func (a Area) Text(path string) (*tree.Text, error) {
 }
 
 // ReadResolved reads a regular file whose path Resolve or Walk gave.
-func ReadResolved(path string) ([]byte, error) {
+func (a Area) ReadResolved(path string) ([]byte, error) {
+	if data, edited := a.Edited[path]; edited {
+		return data, nil
+	}
 	// Without O_NONBLOCK, opening a named pipe waits for a writer.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {

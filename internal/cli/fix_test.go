@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/tools/txtar"
+)
+
+// fixes runs --diff and --fix on copies of the files, and checks that both give the wanted bytes and that nothing is left to fix.
+func fixes(t *testing.T, before, want files, arguments ...string) (folder string) {
+	t.Helper()
+	folder, patched := before.write(t), before.write(t)
+	if patch := execute(patched, "", append(arguments, "--diff")...).stdout; patch != "" {
+		apply := exec.Command("git", "apply", "--whitespace=nowarn")
+		apply.Dir, apply.Stdin, apply.Env = patched, strings.NewReader(patch), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+		if output, err := apply.CombinedOutput(); err != nil {
+			t.Errorf("git apply: %s\n%s", output, patch)
+		}
+	}
+	after := lintJSON(t, folder, append(arguments, "--fix")...)
+	after.expect(t, lintJSON(t, folder, append(arguments, "--fix")...).places()...)
+	for name, content := range before {
+		if wanted, changes := want[name]; changes {
+			content = wanted
+		}
+		if got := read(t, folder, name); got != content || read(t, patched, name) != content {
+			t.Fatalf("%s is\n%s\nand by the patch\n%s\nwant\n%s", name, got, read(t, patched, name), content)
+		}
+	}
+	return folder
+}
+
+// In testdata/fixes, a line that starts with "<" is only in the file before, and one with ">" only after.
+func TestFixes(t *testing.T) {
+	paths, err := filepath.Glob("../../testdata/fixes/*.txtar")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			before, after := files{".kubetaint.yaml": ""}, files{}
+			for _, file := range txtar.Parse([]byte(read(t, path))).Files {
+				for line := range strings.Lines(string(file.Data)) {
+					if line[0] != '>' {
+						before[file.Name] += strings.TrimPrefix(line, "<")
+					}
+					if line[0] != '<' {
+						after[file.Name] += strings.TrimPrefix(line, ">")
+					}
+				}
+			}
+			fixes(t, before, after, parseCase(read(t, path)).arguments...)
+		})
+	}
+}
+
+func utf16(text string) string {
+	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
+// savedAs are the ways in which people save a file.
+var savedAs = map[string]func(string) string{
+	"plain":    func(text string) string { return text },
+	"crlf":     func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+	"bom":      func(text string) string { return "\ufeff" + text },
+	"utf-16":   func(text string) string { return utf16(strings.ReplaceAll(text, "\n", "\r\n")) },
+	"unended":  func(text string) string { return strings.TrimSuffix(text, "\n") },
+	"latin-1":  func(text string) string { return "# caf\xe9\n" + text },
+	"accented": func(text string) string { return "# café 🚀\n" + text },
+}
+
+func TestFixKeepsEncodingAndLineEnds(t *testing.T) {
+	for name, save := range savedAs {
+		t.Run(name, func(t *testing.T) {
+			fixes(t, files{"my apps/é.yaml": save(podHead + "    - {key: a, value: 1}\n" + spot + spot)}, files{"my apps/é.yaml": save(podHead + "    - {key: a, value: \"1\"}\n" + spot)})
+		})
+	}
+}
+
+func TestFixKeepsModeAndSymlink(t *testing.T) {
+	folder := files{"real.yaml": twinPod}.write(t)
+	must(t, os.Chmod(filepath.Join(folder, "real.yaml"), 0o640))
+	must(t, os.Symlink("real.yaml", filepath.Join(folder, "link.yaml")))
+	if got := execute(folder, "", "link.yaml", "--fix"); got.code != exitClean || got.stderr != "kubetaint: fixed 1 finding in 1 file\n" {
+		t.Errorf("%+v", got)
+	}
+	target, err := os.Readlink(filepath.Join(folder, "link.yaml"))
+	must(t, err)
+	info, err := os.Stat(filepath.Join(folder, target))
+	must(t, err)
+	if info.Mode().Perm() != 0o640 && runtime.GOOS != "windows" || read(t, folder, target) != podHead+spot {
+		t.Errorf("%s has mode %s and holds %q", target, info.Mode(), read(t, folder, target))
+	}
+}
+
+// program runs the test binary as kubetaint, from a shell script in which "$0" stands for it.
+func program(t *testing.T, folder, script string) *exec.Cmd {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a POSIX shell")
+	}
+	self, err := os.Executable()
+	must(t, err)
+	command := exec.CommandContext(t.Context(), "sh", "-c", script, self)
+	command.Dir, command.Env = folder, append(os.Environ(), asProgram+"=1")
+	return command
+}
+
+func TestFixThatCannotWriteLeavesEveryFileWhole(t *testing.T) {
+	before := files{"a.yaml": twinPod, "b.yaml": twinPod}
+	folder := before.write(t)
+	// A limit on file size fails a write as a full disk does.
+	full := program(t, folder, `ulimit -f 0; exec "$0" --fix`)
+	output, _ := full.CombinedOutput()
+	outcome{full.ProcessState.ExitCode(), "", string(output)}.fails(t, "cannot fix a.yaml: file too large")
+	must(t, os.Chmod(filepath.Join(folder, "b.yaml"), 0o444))
+	execute(folder, "", "--fix").fails(t, "cannot fix b.yaml: it is read-only")
+	if entries, _ := os.ReadDir(folder); len(entries) != 2 || read(t, folder, "a.yaml") != twinPod || read(t, folder, "b.yaml") != twinPod {
+		t.Errorf("the folder holds %v", entries)
+	}
+	execute(folder, twinPod, "--fix", "-").fails(t, "standard input cannot be fixed")
+}
+
+func TestSARIFCarriesTheFix(t *testing.T) {
+	log := execute(files{"a.yaml": twinPod}.write(t), "", "--format", "sarif").stdout
+	contains(t, strings.Join(strings.Fields(log), ""), `"deletedRegion":{"startLine":8,"startColumn":1,"endLine":9,"endColumn":1},"insertedContent":{"text":""}`)
+}

@@ -1,0 +1,122 @@
+// Package fix turns the corrections that are certain into edits of the files that people wrote.
+package fix
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// Plan gives edits to the findings whose fixes look safe. It takes one finding for each use of a line, before they are merged.
+func Plan(findings []model.Finding, input *model.Input) {
+	type change struct {
+		use
+		text string
+	}
+	wanted, uses := map[change]int{}, map[use]int{}
+	for _, finding := range findings {
+		for _, fix := range finding.Fixes {
+			wanted[change{useOf(fix), fix.New}]++
+			uses[useOf(fix)] = 0
+		}
+	}
+	if len(wanted) == 0 {
+		return
+	}
+	countUses(input, uses)
+	texts, planned := map[string]*tree.Text{}, map[change][]model.Edit{}
+	for i := range findings {
+		finding := &findings[i]
+		for _, fix := range finding.Fixes {
+			key, file := change{useOf(fix), fix.New}, fix.Span.File()
+			edits, done := planned[key]
+			if !done && wanted[key] == uses[key.use] && fix.Span.Exact() && !fix.Span.Origin().StandIn && file != model.Stdin {
+				if texts[file] == nil {
+					texts[file] = tree.NewText(input.Content(file), &model.Source{File: file})
+				}
+				edits = Edits(texts[file], fix, finding.Entry)
+			}
+			if planned[key], finding.Edits = edits, append(finding.Edits, edits...); len(edits) == 0 {
+				finding.Edits = nil
+				break
+			}
+		}
+	}
+}
+
+// use is the place of a whole entry, or of one field's text.
+type use struct {
+	model.Position
+	whole bool
+}
+
+func useOf(fix model.Fix) use { return use{fix.Span.Position(), fix.Kind == model.RemoveEntry} }
+
+func countUses(input *model.Input, uses map[use]int) {
+	count := func(entry model.Span, fields ...model.Field) {
+		places := []use{{entry.Position(), true}}
+		for _, field := range fields {
+			places = append(places, use{field.TextSpan.Position(), false})
+		}
+		for _, place := range places {
+			if _, asked := uses[place]; asked {
+				uses[place]++
+			}
+		}
+	}
+	for _, unit := range input.Units {
+		if unit.Scope != model.Reported {
+			continue
+		}
+		for _, object := range unit.Objects {
+			for _, list := range object.Lists {
+				for _, entry := range list.Entries {
+					count(entry.Span, entry.Key, entry.Operator, entry.Value, entry.Effect)
+				}
+			}
+		}
+		for _, list := range unit.TaintLists {
+			for _, taint := range list.Entries {
+				count(taint.Span, taint.Key, taint.Value, taint.Effect)
+			}
+		}
+	}
+}
+
+var anchor = regexp.MustCompile(`(^|[\s\[{,])&[\w-]+(\s|$)`)
+
+// Edits carries out a fix in a text, or gives nothing if the text is not as the fix needs it. entry holds the fix.
+func Edits(text *tree.Text, fix model.Fix, entry model.Span) []model.Edit {
+	start, end := text.Offset(fix.Span.Line, fix.Span.Column), text.Offset(fix.Span.EndLine, fix.Span.EndColumn)
+	if start >= end {
+		return nil
+	}
+	written, before := text.Content[start:end], text.Content[lineStart(text.Content, start):start]
+	switch fix.Kind {
+	case model.RemoveEntry:
+		return removal(text, fix, start, end)
+	case model.QuoteText:
+		// An anchor, or a value that a template takes in, may be used elsewhere as what it is.
+		if written != fix.Old || !entry.Contains(fix.Span) && !strings.Contains(strings.ToLower(before), "value:") || anchor.MatchString(before[strings.LastIndexByte(before, ':')+1:]) {
+			return nil
+		}
+		quote := `"`
+		if strings.Count(before, `"`)%2 == 1 {
+			quote = "'"
+		}
+		return []model.Edit{{Span: fix.Span, New: quote + written + quote}}
+	}
+	if strings.Count(written, fix.Old) != 1 || strings.ContainsAny(written, "(\n") || strings.HasPrefix(written, "{{") {
+		return nil
+	}
+	start += strings.Index(written, fix.Old)
+	return []model.Edit{{Span: text.Span(start, start+len(fix.Old)), New: fix.New}}
+}
+
+// Removes reports whether a finding's fix takes an entry out.
+func Removes(finding model.Finding) bool {
+	return slices.ContainsFunc(finding.Fixes, func(fix model.Fix) bool { return fix.Kind == model.RemoveEntry })
+}

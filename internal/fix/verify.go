@@ -1,0 +1,94 @@
+package fix
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// State is what the renders say, in a form that does not depend on lines.
+type State struct {
+	lists []entries
+	// outline names the objects and pools, and problems counts what could not be read.
+	outline  []string
+	problems int
+}
+
+// entries is one list. A malformed entry is written as nothing.
+type entries struct {
+	texts    []string
+	mendable int
+}
+
+func (e *entries) add(text string, defects []model.Defect) {
+	for _, defect := range defects {
+		if text = ""; defect.Fix != nil {
+			e.mendable++
+		}
+	}
+	e.texts = append(e.texts, text)
+}
+
+// Add records what was read.
+func (s *State) Add(input *model.Input) {
+	for _, unit := range input.Units {
+		s.problems += len(unit.Problems) + len(unit.Breaks)
+		for _, pool := range unit.Pools {
+			s.outline = append(s.outline, fmt.Sprint(pool.Name, pool.Labels))
+		}
+		for _, object := range unit.Objects {
+			for _, pod := range object.Pods {
+				s.outline = append(s.outline, fmt.Sprint(object.ObjectRef, pod.Selection))
+			}
+			for _, list := range object.Lists {
+				var e entries
+				for _, entry := range list.Entries {
+					e.add("toleration "+entry.String(), entry.Defects)
+				}
+				s.lists, s.problems = append(s.lists, e), s.problems+len(list.Defects)
+			}
+		}
+		for _, list := range unit.TaintLists {
+			var e entries
+			for _, taint := range list.Entries {
+				e.add("taint "+taint.String(), taint.Defects)
+			}
+			s.lists, s.problems = append(s.lists, e), s.problems+len(list.Defects)
+		}
+	}
+}
+
+// Improves reports whether the state is an earlier one with only duplicates gone, or only malformed entries mended.
+func (s State) Improves(before State) bool {
+	if s.problems > before.problems || len(s.lists) != len(before.lists) || !slices.Equal(s.outline, before.outline) {
+		return false
+	}
+	improved := false
+	for i, is := range s.lists {
+		was := before.lists[i]
+		switch {
+		case is.mendable > was.mendable:
+			return false
+		case len(is.texts) < len(was.texts):
+			if improved = true; !slices.Equal(distinct(is.texts), distinct(was.texts)) {
+				return false
+			}
+		case !slices.EqualFunc(was.texts, is.texts, func(old, now string) bool { return old == "" || old == now }):
+			return false
+		default:
+			improved = improved || is.mendable < was.mendable
+		}
+	}
+	return improved
+}
+
+// distinct keeps the first of each well-formed entry, and every malformed one.
+func distinct(texts []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		repeated := seen[text] && text != ""
+		seen[text] = true
+		return repeated
+	})
+}

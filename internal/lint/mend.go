@@ -1,0 +1,153 @@
+package lint
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/fix"
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// Mending is the safe fixes of a run, made in memory.
+type Mending struct {
+	// Before is the result for the files as they are, and After for the files with the changes.
+	Before, After *model.Result
+	Changes       []fix.Change
+	Fixed         int
+}
+
+// mender fixes in rounds, since one fix may bring another to light.
+type mender struct {
+	Options
+	original map[string][]byte
+	fixed    int
+	// refused holds the fingerprints of the findings whose fixes did not stand up to a render.
+	refused map[string]bool
+}
+
+// Mend works out the fixes, and keeps those that every render confirms. It writes nothing.
+func Mend(ctx context.Context, options Options) (*Mending, error) {
+	const mostRounds = 50
+	options.Edited, options.Streams = map[string][]byte{}, map[string][]byte{}
+	m, mending := &mender{Options: options, original: map[string][]byte{}, refused: map[string]bool{}}, &Mending{}
+	for round, changed := 0, true; changed; round++ {
+		result, err := Run(ctx, m.Options)
+		if err != nil {
+			return nil, err
+		}
+		if mending.After = result; round == 0 {
+			mending.Before = result
+		}
+		fixed := m.fixed
+		for _, removals := range []bool{false, true} {
+			batch := slices.DeleteFunc(slices.Clone(result.Findings), func(finding model.Finding) bool {
+				return len(finding.Edits) == 0 || fix.Removes(finding) != removals || m.refused[finding.Fingerprint]
+			})
+			if len(batch) > 0 && m.fixed == fixed && round < mostRounds {
+				if err := m.round(ctx, batch); err != nil {
+					return nil, err
+				}
+			}
+		}
+		changed = m.fixed > fixed
+	}
+	for i := range mending.After.Findings {
+		mending.After.Findings[i].Edits = nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(m.Edited)) {
+		mending.Changes = append(mending.Changes, fix.Change{Path: path, Before: m.original[path], After: m.Edited[path]})
+	}
+	mending.Fixed = m.fixed
+	return mending, nil
+}
+
+// round tries the fixes together, and halves a batch that fails until the ones at fault are found.
+func (m *mender) round(ctx context.Context, batch []model.Finding) error {
+	var files []string
+	for _, finding := range batch {
+		file := finding.Edits[0].Span.File()
+		if m.original[file] == nil {
+			data, err := os.ReadFile(file)
+			if err != nil {
+				return model.FileError("read", model.Relative(m.Directory, file), err)
+			}
+			m.original[file] = data
+		}
+		files = append(files, file)
+	}
+	files = slices.Compact(slices.Sorted(slices.Values(files)))
+	state, err := m.state(ctx, files, m.Edited)
+	if err != nil {
+		return err
+	}
+	var accepted []model.Finding
+	for waiting := [][]model.Finding{batch}; len(waiting) > 0; {
+		tried := waiting[0]
+		edited, _ := m.apply(slices.Concat(accepted, tried))
+		after, err := m.state(ctx, files, edited)
+		switch waiting = waiting[1:]; {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil && after.Improves(state):
+			accepted, state = append(accepted, tried...), after
+		case len(tried) == 1:
+			m.refused[tried[0].Fingerprint] = true
+		default:
+			waiting = append(waiting, tried[:len(tried)/2], tried[len(tried)/2:])
+		}
+	}
+	edited, made := m.apply(accepted)
+	m.Edited, m.fixed = edited, m.fixed+made
+	return nil
+}
+
+// apply returns the edited files with the findings' edits made too, and how many findings that mends.
+func (m *mender) apply(findings []model.Finding) (edited map[string][]byte, fixed int) {
+	byFile := map[string][][]model.Edit{}
+	for _, finding := range findings {
+		file := finding.Edits[0].Span.File()
+		if !slices.ContainsFunc(finding.Edits, func(edit model.Edit) bool { return edit.Span.File() != file }) {
+			byFile[file] = append(byFile[file], finding.Edits)
+		}
+	}
+	edited = maps.Clone(m.Edited)
+	for file, groups := range byFile {
+		data, wasEdited := edited[file]
+		if !wasEdited {
+			data = m.original[file]
+		}
+		if data, made := fix.Apply(data, groups); made > 0 {
+			edited[file], fixed = data, fixed+made
+		}
+	}
+	return edited, fixed
+}
+
+// state renders what the run does, and everything else that the files feed, whether it was asked for or excluded.
+func (m *mender) state(ctx context.Context, files []string, edited map[string][]byte) (state fix.State, err error) {
+	asked := m.Options
+	asked.Edited, asked.withoutPolicies = edited, true
+	fed := asked
+	fed.Values, fed.Set, fed.SetString, fed.SetJSON, fed.SetFile = nil, nil, nil, nil, nil
+	fed.Paths, fed.withoutExcludes = slices.Concat(m.Paths, files), true
+	runs := []Options{fed}
+	if asked.hasValues() {
+		// A file of --values means nothing apart from its chart.
+		runs[0].Paths = slices.DeleteFunc(fed.Paths, func(path string) bool {
+			return slices.ContainsFunc(asked.Values, func(values string) bool { return locate(m.Directory, values) == path })
+		})
+		runs = append(runs, asked)
+	}
+	for _, options := range runs {
+		groups, err := Load(ctx, options)
+		if err != nil {
+			return state, err
+		}
+		for _, group := range groups {
+			state.Add(group.Input)
+		}
+	}
+	return state, nil
+}

@@ -1,0 +1,179 @@
+package govet
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// list is the elements of a slice literal, the values of an append, or a lone literal.
+type list struct {
+	// kind is Toleration or Taint.
+	kind     string
+	elements []ast.Expr
+	end      token.Pos
+	indexed  bool
+	// final means that the entries are used as they are, so that a field which they lack is a fault.
+	final bool
+	// assigned holds the fields that code sets afterwards.
+	assigned map[string]bool
+}
+
+// reader gathers the lists of one file.
+type reader struct {
+	*analysis.Pass
+	lists []*list
+	taken map[*ast.CompositeLit]bool
+}
+
+// kindOf returns Toleration or Taint for those types, for pointers to them, and for their aliases.
+func kindOf(t types.Type) string {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok || named.Obj().Pkg() == nil || !strings.HasSuffix(named.Obj().Pkg().Path(), "k8s.io/api/core/v1") {
+		return ""
+	}
+	if name := named.Obj().Name(); name == "Toleration" || name == "Taint" {
+		return name
+	}
+	return ""
+}
+
+func (r *reader) elementKind(expression ast.Expr) string {
+	if t := r.TypesInfo.TypeOf(expression); t != nil {
+		switch holder := t.Underlying().(type) {
+		case *types.Slice:
+			return kindOf(holder.Elem())
+		case *types.Array:
+			return kindOf(holder.Elem())
+		}
+	}
+	return ""
+}
+
+func literalOf(expression ast.Expr) *ast.CompositeLit {
+	if pair, ok := expression.(*ast.KeyValueExpr); ok {
+		expression = pair.Value
+	}
+	if address, ok := ast.Unparen(expression).(*ast.UnaryExpr); ok {
+		expression = address.X
+	}
+	literal, _ := ast.Unparen(expression).(*ast.CompositeLit)
+	return literal
+}
+
+// lookup is in the names of values that are compared with, or taken from, a node or a pod.
+var lookup = regexp.MustCompile(`(?i)remove|delete|untaint|lookup|match|find|filter|ignore|skip|exclude|exists|contains|tolerates|legacy|deprecated|^old|^(has|is)(?-i:[A-Z])`)
+
+func read(pass *analysis.Pass, file *ast.File) *reader {
+	r := &reader{Pass: pass, taken: map[*ast.CompositeLit]bool{}}
+	ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
+		l := r.listAt(node)
+		if l == nil {
+			return true
+		}
+		names, lone := namesAround(node, stack), kindOf(r.TypesInfo.TypeOf(node.(ast.Expr))) != ""
+		for _, element := range l.elements {
+			r.taken[literalOf(element)] = true
+		}
+		if !slices.ContainsFunc(names, lookup.MatchString) {
+			// A taint without an effect is a common way to name one, so only a field for a node's taints is held to more.
+			l.final = !lone && (l.kind == "Toleration" || len(names) > 0 && strings.HasSuffix(names[0], "Taints") && ast.IsExported(names[0]))
+			l.assigned = r.assignedFields(file, stack, l.kind)
+			r.lists = append(r.lists, l)
+		}
+		return true
+	})
+	return r
+}
+
+func (r *reader) listAt(node ast.Node) *list {
+	switch node := node.(type) {
+	case *ast.CallExpr:
+		if name, ok := node.Fun.(*ast.Ident); ok && name.Name == "append" && len(node.Args) > 1 && !node.Ellipsis.IsValid() && r.elementKind(node) != "" {
+			return &list{kind: r.elementKind(node), elements: node.Args[1:], end: node.Rparen}
+		}
+	case *ast.CompositeLit:
+		if kind := r.elementKind(node); kind != "" {
+			indexed := slices.ContainsFunc(node.Elts, func(element ast.Expr) bool { _, keyed := element.(*ast.KeyValueExpr); return keyed })
+			_, fixed := r.TypesInfo.TypeOf(node).Underlying().(*types.Array)
+			return &list{kind: kind, elements: node.Elts, end: node.Rbrace, indexed: indexed || fixed}
+		}
+		if kind := kindOf(r.TypesInfo.TypeOf(node)); kind != "" && !r.taken[node] {
+			return &list{kind: kind, elements: []ast.Expr{node}, end: node.Rbrace}
+		}
+	}
+	return nil
+}
+
+// namesAround returns what a value is assigned or passed to, and then the function that it is in.
+func namesAround(node ast.Node, stack []ast.Node) (names []string) {
+	add := func(expression ast.Expr) {
+		switch expression := expression.(type) {
+		case *ast.Ident:
+			names = append(names, expression.Name)
+		case *ast.SelectorExpr:
+			names = append(names, expression.Sel.Name)
+		}
+	}
+	for _, parent := range slices.Backward(stack) {
+		switch parent := parent.(type) {
+		case *ast.KeyValueExpr:
+			if len(names) == 0 {
+				add(parent.Key)
+			}
+		case *ast.AssignStmt:
+			if len(names) == 0 {
+				add(parent.Lhs[min(max(slices.IndexFunc(parent.Rhs, func(e ast.Expr) bool { return e.End() >= node.End() }), 0), len(parent.Lhs)-1)])
+			}
+		case *ast.ValueSpec:
+			if len(names) == 0 {
+				add(parent.Names[0])
+			}
+		case *ast.CallExpr:
+			if name, ok := parent.Fun.(*ast.Ident); len(names) == 0 && (!ok || name.Name != "append") {
+				add(parent.Fun)
+			}
+		case *ast.BinaryExpr:
+			names = append(names, "match")
+		case *ast.FuncDecl:
+			if len(names) == 0 || !ast.IsExported(names[0]) {
+				names = append(names, "()"+parent.Name.Name)
+			}
+		}
+	}
+	return names
+}
+
+// assignedFields returns the fields of a kind that the function sets, or the file for a literal outside any function.
+func (r *reader) assignedFields(file *ast.File, stack []ast.Node, kind string) map[string]bool {
+	var scope ast.Node = file
+	if len(stack) > 1 {
+		if function, ok := stack[1].(*ast.FuncDecl); ok {
+			scope = function
+		}
+	}
+	assigned := map[string]bool{}
+	for node := range ast.Preorder(scope) {
+		var targets []ast.Expr
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			targets = node.Lhs
+		case *ast.UnaryExpr:
+			targets = []ast.Expr{node.X}
+		}
+		for _, target := range targets {
+			if field, ok := target.(*ast.SelectorExpr); ok && r.TypesInfo.TypeOf(field.X) != nil && kindOf(r.TypesInfo.TypeOf(field.X)) == kind {
+				assigned[field.Sel.Name] = true
+			}
+		}
+	}
+	return assigned
+}
