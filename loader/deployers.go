@@ -67,6 +67,9 @@ func (l *load) mayAsk(r *render) bool {
 // requestsOf resolves a part's deployers. Outside git, the repository's top is taken to be where the path is found.
 func (l *load) requestsOf(asker *part, inputs []string) (requests []request) {
 	for _, d := range asker.deployers {
+		if d.Path+d.Folder == "" || l.isElsewhere(d) {
+			continue
+		}
 		tops := []string{config.GitTop(d.Span.File()), l.Root}
 		for folder := filepath.Dir(d.Span.File()); tops[0] == "" && filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
 			tops = append(tops, folder)

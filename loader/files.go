@@ -70,8 +70,8 @@ func refine(f *file, content string) format {
 		return f.format
 	case strings.HasPrefix(first, "#!") && strings.Contains(first, "sh"), strings.Contains(filepath.Base(f.path), ".sh."):
 		return shellFormat
-	case pools.IsBottlerocket(content) && !strings.Contains(content, "apiVersion"):
-		return tomlFormat
+	case pools.IsMultipart(content), pools.IsBottlerocket(content) && !strings.Contains(content, "apiVersion"):
+		return userDataFormat
 	}
 	return f.format
 }
@@ -80,9 +80,9 @@ func survey(format format, text *tree.Text) manifest.Topics {
 	switch {
 	case format == shellFormat:
 		return manifest.SurveyScript(text.Content)
-	case format != tomlFormat:
+	case format != userDataFormat:
 		return manifest.Survey(text)
-	case pools.IsBottlerocket(text.Content):
+	case pools.IsBottlerocket(text.Content), pools.IsMultipart(text.Content) && pools.InScript(text.Content):
 		return manifest.Entries | manifest.Cluster
 	}
 	return 0
@@ -91,13 +91,13 @@ func survey(format format, text *tree.Text) manifest.Topics {
 func (l *load) parse(f *file, text *tree.Text) {
 	var result manifest.Result
 	switch {
-	case f.format != shellFormat && f.format != tomlFormat:
+	case f.format != shellFormat && f.format != userDataFormat:
 		result = l.reader.Text(text)
 	case survey(f.format, text) == 0:
 	case f.format == shellFormat:
 		result = l.reader.Script(text)
 	default:
-		result.Contents = pools.Bottlerocket(text)
+		result.Contents = pools.UserData(text)
 	}
 	if len(result.Problems) > 0 {
 		f.topics = survey(f.format, text)

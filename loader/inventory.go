@@ -54,7 +54,7 @@ const (
 	templateFormat
 	archiveFormat
 	terraformFormat
-	tomlFormat
+	userDataFormat
 	shellFormat
 )
 
@@ -64,16 +64,19 @@ func formatOf(path string) format {
 	}
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".toml":
-		return tomlFormat
+		return userDataFormat
 	case ".sh", ".bash":
 		return shellFormat
 	case ".yaml", ".yml", ".json":
 		return yamlFormat
-	case ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".j2", ".jinja", ".jinja2", ".erb", ".template":
+	case ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".j2", ".jinja", ".jinja2", ".erb", ".template", ".mime":
 		return templateFormat
 	}
-	if filepath.Base(path) == "Kustomization" {
+	switch filepath.Base(path) {
+	case "Kustomization":
 		return yamlFormat
+	case "user-data", "userdata", "user_data":
+		return templateFormat
 	}
 	return otherFormat
 }

@@ -82,8 +82,9 @@ type load struct {
 	byPath map[string]*file
 	charts []*chart
 	// deployed holds the render that each request of Flux or Argo CD has been given.
-	deployed map[string]*render
-	renders  []*render
+	deployed     map[string]*render
+	renders      []*render
+	repositories repositories
 }
 
 // Load reads what the paths stand for, and enough of their root to know the cluster.

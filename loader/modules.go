@@ -69,8 +69,10 @@ func (l *load) planModule(folder string, code map[string][]*file, variables []st
 	}
 	for _, other := range others {
 		job := &terraform.Job{Area: l.area, Reader: l.reader, Folder: folder, Variables: slices.Clone(always)}
-		if job.Reader.Via = l.show(folder); other != "" {
-			job.Variables, job.Reader.Via = append(job.Variables, other), job.Reader.Via+" with "+l.show(other)
+		if other != "" {
+			job.Variables, job.Reader.Via = append(job.Variables, other), l.show(other)
+		} else if folder != l.Directory {
+			job.Reader.Via = l.show(folder)
 		}
 		r := &render{anchor: model.FileStart(inputs[0]), inputs: slices.Concat(inputs, job.Variables)}
 		r.job.Module, r.topics, r.homes = job, topics, slices.Concat(inputs[:len(code[folder])], job.Variables)

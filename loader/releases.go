@@ -34,6 +34,9 @@ func (l *load) indexCharts() error {
 		defaults.base, defaults.job.Chart.Spare = c.deployed, c.deployed
 	}
 	if flagged != nil {
+		for _, f := range flagged.files {
+			f.consumed = f.consumed || valueSetName.MatchString(model.Relative(flagged.Path, f.path)) // the flags replace these sets
+		}
 		l.renders = slices.DeleteFunc(l.renders, func(r *render) bool { return r.chart == flagged && len(r.askers) > 0 })
 	}
 	l.scopeReleases()

@@ -216,7 +216,7 @@ func (s *Set) explain(file string, err error) error {
 	if len(faults) == 0 || faults[0].Location == nil {
 		return fmt.Errorf("%s: %w", model.Relative(s.directory, file), err)
 	}
-	at, message := faults[0].Location, faults[0].Message
+	at, message := faults[0].Location, strings.Join(strings.Fields(strings.ReplaceAll(faults[0].Message, s.directory+string(filepath.Separator), "")), " ")
 	if match := undefinedFunction.FindStringSubmatch(message); match != nil && ast.BuiltinMap[match[1]] != nil {
 		message = match[1] + " is not allowed: policies have no network, clock or chance"
 	} else if strings.Contains(message, "keyword is required") {

@@ -19,7 +19,7 @@ var brokenTolerationsTemplate = rule{
 	check: func(p *pass) {
 		for _, broken := range p.unit.Breaks {
 			finding := model.Finding{
-				Span: broken.Span, Hint: broken.Hint, Message: fmt.Sprintf("when %s is set, %s", broken.Path, broken.Outcome),
+				Span: broken.Span, Ignore: broken.Ignore, Hint: broken.Hint, Message: fmt.Sprintf("when %s is set, %s", broken.Path, broken.Outcome),
 			}
 			if !broken.SetAt.IsZero() {
 				finding.Severity, finding.Related = model.Error, []model.Related{{Span: broken.SetAt, Message: "it is set here"}}

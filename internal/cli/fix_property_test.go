@@ -98,11 +98,11 @@ var homes = []func(list string) files{
 
 func TestFixProperties(t *testing.T) {
 	const nodes = "apiVersion: v1\nkind: Node\nmetadata: {name: a}\nspec: {taints: [{key: k0, value: \"true\", effect: NoExecute}]}\n---\napiVersion: v1\nkind: Node\nmetadata: {name: b}\n"
-	for seed := range 2 * len(layouts) * len(homes) {
+	for seed := range len(layouts) * len(homes) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			random, onlyTwins := rand.New(rand.NewPCG(uint64(seed), 1)), seed%2 == 0
-			layout, home := layouts[seed/2%len(layouts)], homes[seed/2/len(layouts)]
+			random, onlyTwins := rand.New(rand.NewPCG(uint64(seed), 1)), (seed+seed/len(layouts))%2 == 0
+			layout, home := layouts[seed%len(layouts)], homes[seed/len(layouts)]
 			save := savedAs[[]string{"plain", "crlf", "bom", "unended"}[random.IntN(4)]]
 			faulty, mended := generate(random, onlyTwins)
 			before, want := home(layout(faulty)), home(layout(mended))

@@ -64,6 +64,8 @@ func (r *lintRun) lint(ctx context.Context, paths []string) error {
 	for _, output := range r.outputs {
 		if format, file, _ := strings.Cut(output, "="); file == "" {
 			return fmt.Errorf("--output: %q is not FORMAT=FILE, such as sarif=kubetaint.sarif", output)
+		} else if file == "-" {
+			return fmt.Errorf("--output writes files: for standard output, use --format %s", format)
 		} else if !slices.Contains(report.Formats(), format) {
 			return fmt.Errorf("--output: unknown format %q: %s", format, spell.Suggest(format, report.Formats()))
 		}

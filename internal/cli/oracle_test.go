@@ -72,3 +72,42 @@ func TestTaintsAgreeWithTheAPIServer(t *testing.T) {
 	}
 	agree(t, ".json", verdicts, "malformed-taint", "duplicate-taint")
 }
+
+func TestTaintStringsAgreeWithKubectlAndTheKubelet(t *testing.T) {
+	var verdicts []verdict
+	for _, row := range oracle[struct {
+		Spec             string
+		Kubectl, Kubelet bool
+	}](t, "taint-strings") {
+		quoted := "'" + strings.ReplaceAll(row.Spec, "'", `'\''`) + "'"
+		verdicts = append(verdicts, verdict{"kubelet --register-with-taints=" + quoted, row.Kubelet})
+		if row.Spec != "" && row.Spec[0] != '-' {
+			verdicts = append(verdicts, verdict{"kubectl taint node n " + quoted, row.Kubectl})
+		}
+	}
+	agree(t, ".sh", verdicts, "malformed-taint", "duplicate-taint")
+}
+
+func TestPlacementAgreesWithTheScheduler(t *testing.T) {
+	for _, row := range oracle[struct {
+		Nodes []struct {
+			Name           string
+			Labels, Taints json.RawMessage
+			Unschedulable  bool
+		}
+		Pod      json.RawMessage
+		Feasible []string
+	}](t, "placement") {
+		documents := podJSON("p", strings.TrimSuffix(","+string(row.Pod[1:len(row.Pod)-1]), ","))
+		for _, node := range row.Nodes {
+			documents += fmt.Sprintf("\n---\n"+`{"apiVersion": "v1", "kind": "Node", "metadata": {"name": %q, "labels": %s}, "spec": {"taints": %s, "unschedulable": %t}}`,
+				node.Name, node.Labels, node.Taints, node.Unschedulable)
+		}
+		pools := decode[placements](t, execute(t.TempDir(), documents, "place", "-", "--format", "json")).Placements[0].Pools
+		for _, pool := range pools {
+			if pool.Fit != map[bool]string{true: "yes", false: "no"}[slices.Contains(row.Feasible, pool.Name)] || len(pools) != len(row.Nodes) {
+				t.Errorf("%s: the scheduler takes %q, and kubetaint says %s of %s", row.Pod, row.Feasible, pool.Fit, pool.Name)
+			}
+		}
+	}
+}

@@ -46,7 +46,7 @@ func TestFaultyPolicies(t *testing.T) {
 		"deny[msg] { msg := 1 }":                                       "Rego v1",
 		"\ndeny contains http.send({\"url\": \"http://127.0.0.1:1\"})": "p.rego:3:15: http.send is not allowed",
 		"deny contains time.now_ns()":                                  "time.now_ns is not allowed",
-		"x := 1 if input.kind\nx := 2 if input.kind\ndeny contains x":  "multiple outputs",
+		"x := 1 if input.kind\nx := 2 if input.kind\ndeny contains x":  "conflicting values: 1 at p.rego:2",
 	} {
 		execute(files{"p.rego": "package main\n" + policy, "pod.yaml": podHead}.write(t), "", "--policy", "p.rego").fails(t, want)
 	}

@@ -49,6 +49,13 @@ func merge(findings []model.Finding) []model.Finding {
 			kept.Clusters = append(kept.Clusters, finding.Clusters...)
 		}
 	}
+	// What is an error in the release that was named is not also a note in the chart's others.
+	merged = slices.DeleteFunc(merged, func(finding model.Finding) bool {
+		asError := placeOf(&finding)
+		asError.rule = model.LoadErrorRule
+		_, both := index[asError]
+		return both && finding.Rule == model.NotCheckedRule
+	})
 	for i := range merged {
 		finding := &merged[i]
 		slices.SortFunc(finding.Objects, func(a, b model.ObjectRef) int {

@@ -103,9 +103,10 @@ func (s *suppressor) split(findings []model.Finding) (kept, suppressed []model.F
 	return kept, suppressed
 }
 
-// unused reports the suppressions that did nothing. Only in a file that was named have all its findings been seen.
+// unused reports the suppressions that did nothing. Only in a file that was named have all its findings been seen,
+// and not even there if flags replace a chart's releases.
 func (s *suppressor) unused() []model.Finding {
-	if s.group.isOff(model.UnusedIgnoreRule) {
+	if s.group.isOff(model.UnusedIgnoreRule) || (Options{Options: s.group.Options}).hasValues() {
 		return nil
 	}
 	var ignores []*model.Ignore

@@ -27,6 +27,8 @@ type TemplateBreak struct {
 	Outcome, Hint string
 	// SetAt is where the release sets the value. It is zero if only a probe did.
 	SetAt Span
+	// Ignore is the annotation of the object that the template gives.
+	Ignore *Ignore
 }
 
 // MissedPod is a pod that no value can give tolerations, in a release whose other pods get them.

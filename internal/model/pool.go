@@ -51,6 +51,8 @@ type Pool struct {
 	Unknown bool
 	// KeepsTaints is for one of the files that configure a node together: its taints add to those of earlier files.
 	KeepsTaints bool
+	// NodeClass names the Karpenter node class that the pool uses, or whose user data it is.
+	NodeClass string
 	// Recorded is set for a pool that was read from a snapshot.
 	Recorded *Record
 }
@@ -77,12 +79,13 @@ func (p *Pool) Imply(key, value, effect string, span Span) {
 	}
 }
 
-// Add gives the pool the taints of a list.
+// Add gives the pool the taints of a list, less those that an earlier list gave it.
 func (p *Pool) Add(list TaintList) {
 	p.Unknown = p.Unknown || list.Open || len(list.Defects) > 0
+	own := len(p.Taints)
 	for _, taint := range list.Entries {
 		switch {
-		case taint.Removal:
+		case taint.Removal, taint.Known() && slices.ContainsFunc(p.Taints[:own], func(other Taint) bool { return other.String() == taint.String() }):
 		case taint.Known():
 			p.Taints = append(p.Taints, taint)
 		default:

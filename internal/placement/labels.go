@@ -83,7 +83,7 @@ func (n need) meets(pool *model.Pool) Answer {
 		value, listed = pool.Name, pool.Format == model.NodeFormat
 	}
 	limits := slices.DeleteFunc(slices.Clone(pool.Requirements), func(r model.Requirement) bool { return r.Key != n.key })
-	hidden := n.key == model.NodeNameKey || pool.LabelsKnown == model.Open || pool.LabelsKnown == model.Declared && wellknown.PlatformLabel(n.key)
+	hidden := n.key == model.NodeNameKey || pool.LabelsKnown == model.Open || pool.LabelsKnown == model.Declared && wellknown.PlatformLabel(n.key) && !namesOtherPools(n.key, pool)
 	switch {
 	case n.holds == nil:
 		return Unknown
@@ -95,6 +95,14 @@ func (n need) meets(pool *model.Pool) Answer {
 		return Unknown
 	}
 	return answer(n.holds(nil))
+}
+
+// namesOtherPools reports whether only nodes that something else makes have a label.
+func namesOtherPools(key string, pool *model.Pool) bool {
+	if pool.Format == model.KarpenterFormat {
+		return key == "eks.amazonaws.com/nodegroup" || key == "alpha.eksctl.io/nodegroup-name"
+	}
+	return key == "karpenter.sh/nodepool"
 }
 
 // meetsLimits looks for a value that Karpenter may give the label, and that the pod accepts.

@@ -126,14 +126,17 @@ func (n *Node) Get(path ...string) *Node {
 	return n
 }
 
-// At returns the field at a dotted path. Below an unknown node, that is the node itself.
+// At returns the field at a dotted path. One that cannot be ruled out is unknown.
 func (n *Node) At(path string) Pair {
 	steps := strings.Split(path, ".")
 	holder := n.Get(steps[:len(steps)-1]...)
 	if holder.Undecided() {
 		return Pair{Key: NewString(steps[len(steps)-1], holder.Span), Value: holder}
 	}
-	pair, _ := holder.Pair(steps[len(steps)-1])
+	pair, found := holder.Pair(steps[len(steps)-1])
+	if !found && holder.IsOpen() {
+		return Pair{Key: NewString(steps[len(steps)-1], holder.Span), Value: NewUnknown(holder.Span)}
+	}
 	return pair
 }
 
@@ -185,6 +188,11 @@ func HasPlaceholder(text string) bool {
 // Undecided reports whether the node is unknown or is a string with a placeholder in it.
 func (n *Node) Undecided() bool {
 	return n.Is(Unknown) || n.Is(String) && HasPlaceholder(n.Text)
+}
+
+// IsOpen reports whether a map has a key that is not known, and so may have any field.
+func (n *Node) IsOpen() bool {
+	return slices.ContainsFunc(n.Fields(), func(pair Pair) bool { return pair.Key.Undecided() })
 }
 
 // Set adds a field to a map, or replaces the one with its key.

@@ -120,9 +120,17 @@ func (c *converter) convert(from *yaml.Node, depth int) converted {
 	if from.Kind != yaml.ScalarNode && from.Style&yaml.FlowStyle != 0 {
 		to.end = flowEnd(c.text.Content, start, to.end)
 	}
-	to.node.Span = to.node.Span.Through(c.text.Span(to.end, to.end))
+	if from.Kind == yaml.ScalarNode {
+		to.node.Span = c.text.Span(start, to.end) // all of it may have been written elsewhere
+	} else {
+		to.node.Span = to.node.Span.Through(c.text.Span(to.end, to.end))
+	}
 	// A tag such as !Ref means that another tool computes the value. So does {{ x }}, which parses as a map.
-	if from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!") || to.node.Is(Map) && strings.HasPrefix(c.text.Content[start:], "{{") {
+	// The text of CloudFormation's !Sub shows its own placeholders.
+	substitutes := from.Kind == yaml.ScalarNode && (from.Tag == "!Sub" || from.Tag == "!Base64")
+	if from.Tag == "!Ref" {
+		*to.node = Node{Kind: Unknown, Text: "${" + from.Value + "}", Span: to.node.Span}
+	} else if from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!") && !substitutes || to.node.Is(Map) && strings.HasPrefix(c.text.Content[start:], "{{") {
 		*to.node = *NewUnknown(to.node.Span)
 	}
 	if from.Anchor != "" {

@@ -152,12 +152,17 @@ func namesAround(node ast.Node, stack []ast.Node) (names []string) {
 	return names
 }
 
-// assignedFields returns the fields of a kind that the function sets, or the file for a literal outside any function.
+// assignedFields returns the fields of a kind that the function sets. For a literal outside any, they are those set through its variable.
 func (r *reader) assignedFields(file *ast.File, stack []ast.Node, kind string) map[string]bool {
 	var scope ast.Node = file
-	if len(stack) > 1 {
-		if function, ok := stack[1].(*ast.FuncDecl); ok {
+	variable := ""
+	for _, parent := range stack {
+		if spec, ok := parent.(*ast.ValueSpec); ok && scope == file {
+			variable = spec.Names[0].Name
+		} else if function, ok := parent.(*ast.FuncDecl); ok {
 			scope = function
+		} else if _, ok := parent.(*ast.FuncLit); ok {
+			variable = ""
 		}
 	}
 	assigned := map[string]bool{}
@@ -170,7 +175,7 @@ func (r *reader) assignedFields(file *ast.File, stack []ast.Node, kind string) m
 			targets = []ast.Expr{node.X}
 		}
 		for _, target := range targets {
-			if field, ok := target.(*ast.SelectorExpr); ok && r.TypesInfo.TypeOf(field.X) != nil && kindOf(r.TypesInfo.TypeOf(field.X)) == kind {
+			if field, ok := target.(*ast.SelectorExpr); ok && strings.HasPrefix(types.ExprString(field.X), variable) && kindOf(r.TypesInfo.TypeOf(field.X)) == kind {
 				assigned[field.Sel.Name] = true
 			}
 		}

@@ -19,6 +19,9 @@ type Deployer struct {
 	// Folder is an absolute path, in place of Path.
 	Folder string
 
+	// Repository is the address of the repository, and Source the name of the Flux object that has it.
+	// A deployer with no path is that object.
+	Repository, Source string
 	// ValueFiles, Values and Parameters are for a chart, from the weakest to the strongest.
 	ValueFiles []File
 	Values     *tree.Node
@@ -53,11 +56,14 @@ type Parameter struct {
 func Read(object *model.Object, root *tree.Node) []Deployer {
 	d, spec := Deployer{Object: object.ObjectRef, Span: object.Span}, root.Get("spec")
 	switch object.Group() + "/" + object.Kind {
+	case "source.toolkit.fluxcd.io/GitRepository":
+		d.Source, d.Repository = object.Name, spec.Scalar("url")
+		return []Deployer{d}
 	case "helm.toolkit.fluxcd.io/HelmRelease":
 		return fluxRelease(d, spec)
 	case "kustomize.toolkit.fluxcd.io/Kustomization":
 		d.Path, d.Recursive, d.Namespace = cmp.Or(spec.Scalar("path"), "."), true, spec.Scalar("targetNamespace")
-		d.Additions = additions(spec)
+		d.Additions, d.Source = additions(spec), spec.Scalar("sourceRef", "name")
 		return []Deployer{d}
 	case "argoproj.io/Application":
 		return argoSources(d, spec)
@@ -74,7 +80,7 @@ func fluxRelease(d Deployer, spec *tree.Node) []Deployer {
 		return nil
 	}
 	d.Path, d.ReleaseName = chart.Scalar("chart"), cmp.Or(spec.Scalar("releaseName"), d.Object.Name)
-	d.Namespace = cmp.Or(spec.Scalar("targetNamespace"), d.Object.Namespace)
+	d.Namespace, d.Source = cmp.Or(spec.Scalar("targetNamespace"), d.Object.Namespace), chart.Scalar("sourceRef", "name")
 	d.Unfinished = !spec.Get("valuesFrom").Empty() || !spec.Get("postRenderers").Empty()
 	d.setValues(spec.Get("values"))
 	for _, name := range chart.Get("valuesFiles").Elements() {
@@ -97,6 +103,7 @@ func argoSources(shared Deployer, spec *tree.Node) []Deployer {
 		}
 		d.Namespace, d.Recursive = spec.Scalar("destination", "namespace"), source.Get("directory", "recurse").True()
 		d.Additions, d.Unfinished = additions(source.Get("kustomize")), d.Unfinished || source.Has("plugin")
+		d.Repository = source.Scalar("repoURL")
 		d.readArgoHelm(source.Get("helm"))
 		deployers = append(deployers, d)
 	}

@@ -151,7 +151,9 @@ func TaintMap(pair tree.Pair) model.TaintList {
 		}}
 	}
 	for _, field := range pair.Value.Fields() {
-		list.Entries = append(list.Entries, Keyed(field.Key, field.Value, true))
+		if field.Key.Text != "$patch" && !field.Value.Has("$patch") {
+			list.Entries = append(list.Entries, Keyed(field.Key, field.Value, true))
+		}
 	}
 	return list
 }

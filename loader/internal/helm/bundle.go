@@ -176,6 +176,7 @@ func (b *bundle) each(prefix []string, visit func(prefix []string, chart *bundle
 	visit(prefix, b)
 }
 
+// lacksDependency counts one that is borrowed too, since a chart of that name may be another thing.
 func (b *bundle) lacksDependency() bool {
-	return slices.ContainsFunc(b.dependencies(), func(d dependency) bool { return d.chart == nil || d.chart.lacksDependency() })
+	return slices.ContainsFunc(b.dependencies(), func(d dependency) bool { return d.chart == nil || d.chart.borrowed || d.chart.lacksDependency() })
 }

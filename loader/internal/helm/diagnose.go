@@ -3,6 +3,7 @@ package helm
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -53,6 +54,8 @@ func (r *release) blame(p probe, faults []fault, others []override, control tria
 		for _, f := range faults {
 			r.reportBreak(p.path, f, node.Span)
 		}
+	case node.Is(tree.String) && p.declared == tree.List && strings.HasPrefix(strings.TrimSpace(node.Text), "- ") && key.Span.File() != "":
+		list.Defects = []model.Defect{{Span: key.Span, Message: setPath(p.path) + " must be a list, but it is a string", Hint: `remove the "|" after the key`}}
 	case !slices.ContainsFunc(faults, func(f fault) bool { return f.fatal }):
 		return false
 	case malformed:

@@ -5,6 +5,7 @@ package helm
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,8 @@ type release struct {
 	// lenient means that the chart has refused the values, and is rendered past required and fail.
 	lenient   bool
 	misfilled bool
+	// stubs define what only an absent dependency has.
+	stubs     string
 	allLayers []layer
 	written   []written
 	result    manifest.Result
@@ -63,6 +66,11 @@ func Run(job Job) manifest.Result {
 	for _, object := range result.Objects {
 		if object.Namespace == "" && object.Kind != "" {
 			object.Namespace = job.Namespace
+		}
+		for i := range result.Breaks {
+			if broken := &result.Breaks[i]; broken.Span.File() == object.Span.File() && broken.Span.Line > object.Span.Line {
+				broken.Ignore = object.Ignore
+			}
 		}
 	}
 	return result
@@ -100,8 +108,10 @@ func (r *release) audit(documents []*document) {
 	r.reportUnread()
 	offered := r.offered()
 	r.reportWrongGuards(offered)
-	probed := r.probeEmptyValues(offered)
-	if len(r.setAside) == 0 && !r.misfilled {
+	if r.misfilled {
+		return
+	}
+	if probed := r.probeEmptyValues(offered); len(r.setAside) == 0 && r.stubs == "" {
 		r.reportMissed(documents, probed)
 	}
 }
@@ -134,6 +144,9 @@ func (r *release) renderWhatWorks() []*document {
 	}
 	for diagnoses := 0; ; {
 		documents, failed := r.render(whole)
+		if r.stub(failed) {
+			continue
+		}
 		if failed != nil && failed.demanded && !r.lenient {
 			r.reportFailure(failed)
 			r.lenient = true
@@ -160,6 +173,24 @@ func (r *release) renderWhatWorks() []*document {
 		r.dropped[failed.template] = failed
 		r.recover(failed.template)
 	}
+}
+
+var undefinedTemplate = regexp.MustCompile(`no template ("[^"]+") associated|template ("[^"]+") not defined`)
+
+// stub defines a named template that a render failed for, so that it prints something unknown.
+func (r *release) stub(failed *failure) bool {
+	const mostStubs = 60
+	if failed == nil || !r.chart.lacksDependency() || strings.Count(r.stubs, "\n") == mostStubs {
+		return false
+	}
+	match := undefinedTemplate.FindStringSubmatch(failed.reason)
+	if match != nil {
+		if r.stubs == "" {
+			r.reportFailure(failed)
+		}
+		r.stubs, r.result.Unfinished = r.stubs+"{{ define "+match[1]+match[2]+" }}__MISSING__{{ end }}\n", true
+	}
+	return match != nil
 }
 
 func (r *release) reportFailure(failed *failure) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 )
 
@@ -55,11 +56,17 @@ var passthrough = regexp.MustCompile(`(?i)oleration|spec$|overrides$|patch|sched
 // mayTakeTolerations reports whether the part of a template that gives an object prints a value that could hold some.
 func (r *release) mayTakeTolerations(document *document, object *model.Object) bool {
 	first, last := document.template.documentAround(object.Span)
+	text := document.template.text()
+	spellsEntry := func(use flow.Use) bool {
+		before := text.Content[text.Offset(first, 1):text.Offset(max(use.Line, first), 1)]
+		_, after, found := strings.Cut(before, "tolerations:")
+		return found && slices.Contains(entry.TolerationFields, use.Field) && !strings.Contains(after, "name:")
+	}
 	return slices.ContainsFunc(r.chart.reads().byTemplate[document.template], func(use flow.Use) bool {
 		if !use.Whole || use.Line != 0 && (use.Line < first || use.Line > last) {
 			return false
 		}
-		return len(use.Path) == 0 || use.Field == "tolerations" || slices.ContainsFunc(use.Path, passthrough.MatchString) ||
+		return len(use.Path) == 0 || use.Field == "tolerations" || spellsEntry(use) || slices.ContainsFunc(use.Path, passthrough.MatchString) ||
 			slices.ContainsFunc(r.writtenValues(), func(value written) bool { return use.Covers(value.path) })
 	}) || !r.chart.reads().podTemplates[document.template] || !r.isTemplate(object.Span)
 }

@@ -36,7 +36,7 @@ func (p probe) shapes() []override {
 	}
 	list, words := []any{one()}, []any{p.key}
 	block := fmt.Sprintf("- key: %s\n  operator: Equal\n  value: probe\n  effect: NoSchedule\n", p.key)
-	values := []any{list, block, words, map[string]any{p.key: one()}, map[string]any{p.key: "probe"}, one()}
+	values := []any{list, block, words, map[string]any{p.key: one()}, map[string]any{p.key: "probe"}, one(), map[string]any{"tolerations": list}}
 	switch p.declared {
 	case tree.List:
 		values = []any{list, words}

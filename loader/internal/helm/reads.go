@@ -179,6 +179,9 @@ func (r *reading) hasOwnShape(value []string) bool {
 			return false
 		}
 		below := use.Path[len(value):]
+		if slices.Contains([]string{"Values", "Release", "Chart"}, below[0]) {
+			return false // the template forgets that with has moved the dot
+		}
 		return below[0] != flow.Any && !isIndex(below[0]) || len(below) > 1 && below[1] != flow.Any && !slices.Contains(entry.TolerationFields, below[1])
 	})
 }

@@ -58,6 +58,9 @@ type failure struct {
 func (r *release) render(v variant) ([]*document, *failure) {
 	origins := map[*chart.File]*file{}
 	top := r.instantiate(r.chart, v, origins)
+	if r.stubs != "" {
+		top.Templates = append(top.Templates, &chart.File{Name: "templates/_absent.tpl", Data: []byte(r.stubs)})
+	}
 	values, err := r.renderValues(top, v)
 	if err != nil {
 		return nil, &failure{reason: err.Error()}

@@ -44,18 +44,18 @@ func holdsEntries(node *tree.Node) bool {
 // reportUnread finds the values that nothing can read. One key that stands at several paths must be unread at each.
 func (r *release) reportUnread() {
 	var unread []written
-	read, anchors := map[*tree.Node]bool{}, map[*tree.Node]bool{}
+	read, anchors := map[model.Position]bool{}, map[model.Position]bool{}
 	for _, value := range r.writtenValues() {
-		definesAnchor := value.node.Anchored && !anchors[value.node]
-		anchors[value.node] = true
+		definesAnchor := value.node.Anchored && !anchors[value.node.Span.Position()]
+		anchors[value.node.Span.Position()] = true
 		if definesAnchor || !r.shouldBeRead(value) || r.isRead(value.path) {
-			read[value.key] = true
+			read[value.key.Span.Position()] = value.key.Span.File() != ""
 		} else {
 			unread = append(unread, value)
 		}
 	}
 	for _, value := range unread {
-		if read[value.key] {
+		if read[value.key.Span.Position()] {
 			continue
 		}
 		dotted, span := setPath(value.path), value.key.Span
@@ -104,6 +104,11 @@ func (r *release) meant(dotted string) []string {
 	var paths []string
 	for _, list := range r.chart.reads().lists() {
 		paths = append(paths, setPath(list))
+	}
+	for _, use := range r.chart.reads().ofPods {
+		if list := listOf(use.Path); use.Whole && slices.Contains(list, flow.Any) && !slices.Contains(paths, setPath(list)) {
+			paths = append(paths, setPath(list))
+		}
 	}
 	distance := func(path string) int { return spell.Distance(spell.Fold(path), spell.Fold(dotted)) }
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })

@@ -20,16 +20,17 @@ func (f *File) addChart(area source.Area, item *tree.Node) {
 		return
 	}
 	home := filepath.Join(f.Folder(), cmp.Or(f.Root.Scalar("helmGlobals", "chartHome"), "charts"))
-	for _, folder := range []string{filepath.Join(home, name.Text+"-"+item.Scalar("version")), home} {
-		if resolved, err := area.Resolve(filepath.Join(folder, name.Text, "Chart.yaml")); err == nil {
-			f.References = append(f.References, Reference{Role: Chart, Path: filepath.Dir(resolved), Text: name, item: item})
-			for _, values := range append([]*tree.Node{item.Get("valuesFile")}, item.Get("additionalValuesFiles").Elements()...) {
-				if values.Is(tree.String) {
-					f.References = append(f.References, f.resolve(area, Reference{Role: Values, Text: values, item: item}))
-				}
+	if item.Has("repo") && item.Has("version") {
+		home = filepath.Join(home, name.Text+"-"+item.Scalar("version"))
+	}
+	if resolved, err := area.Resolve(filepath.Join(home, name.Text, "Chart.yaml")); err == nil {
+		f.References = append(f.References, Reference{Role: Chart, Path: filepath.Dir(resolved), Text: name, item: item})
+		for _, values := range append([]*tree.Node{item.Get("valuesFile")}, item.Get("additionalValuesFiles").Elements()...) {
+			if values.Is(tree.String) {
+				f.References = append(f.References, f.resolve(area, Reference{Role: Values, Text: values, item: item}))
 			}
-			return
 		}
+		return
 	}
 	f.References = append(f.References, Reference{Role: Chart, Text: name, item: item, Problem: &model.Problem{
 		Span: name.Span, Message: fmt.Sprintf("the chart %q is remote and is not fetched", name.Text),

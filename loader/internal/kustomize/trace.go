@@ -64,6 +64,9 @@ func (o *overlay) read(built []*tree.Node) {
 		result := o.Reader.Document(root)
 		if len(result.Objects) == 1 {
 			result.Objects[0].Losses = losses(root, steps)
+			if len(steps) == 0 && result.Objects[0].Kind == "ConfigMap" {
+				result.Objects[0].Lists = nil // a generator's file is checked where it stands
+			}
 		}
 		o.result.Merge(result)
 	}

@@ -41,7 +41,7 @@ func readPod(path []string, spec *tree.Node) model.Pod {
 	pod := model.Pod{
 		Path: path, NodeName: entry.Field(spec.Get("nodeName")), RuntimeClass: entry.Field(spec.Get("runtimeClassName")),
 		HostNetwork: spec.Get("hostNetwork").True(),
-		Completed:   slices.ContainsFunc(spec.Pairs, func(pair tree.Pair) bool { return pair.Key.Undecided() }),
+		Completed:   spec.IsOpen(),
 	}
 	pod.Selector = entry.Selector(spec.Get("nodeSelector"))
 	terms := spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")

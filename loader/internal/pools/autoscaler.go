@@ -65,6 +65,6 @@ func autoscalerAnnotation(b *builder, root *tree.Node) {
 	if annotation := root.Get("metadata", "annotations", "capacity.cluster-autoscaler.kubernetes.io/taints"); annotation.Is(tree.String) {
 		list := validate.Specs(annotation.Embedded(), false)
 		list.Outcome = ignoredByScaler
-		b.only(model.Open).add(list)
+		b.check(list)
 	}
 }

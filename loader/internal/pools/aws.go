@@ -1,6 +1,7 @@
 package pools
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -66,24 +67,42 @@ func (b *builder) awsRequest(root *tree.Node) {
 
 func cloudFormation(b *builder, root *tree.Node) {
 	dialect := entry.Dialect{Spelling: validate.Upper, Fields: []string{"Key", "Value", "Effect"}, Converts: true}
-	for _, resource := range root.Get("Resources").Fields() {
+	resources, used := root.Get("Resources"), map[string]bool{}
+	enter := func(resource tree.Pair) string {
 		b.owner.Kind, b.owner.Name, b.span = resource.Value.Scalar("Type"), resource.Key.Text, resource.Key.Span
-		switch b.owner.Kind {
-		case "AWS::EKS::Nodegroup":
-			properties := withoutIntrinsics(resource.Value.Get("Properties"))
-			d := b.pool(known(properties.Get("NodegroupName")), b.span, model.Declared)
-			d.objects(properties, "Taints", dialect)
-			d.labels(properties.Get("Labels"))
-			d.named(nodeGroupLabel, properties.Get("NodegroupName"))
-			b.strays(properties, "Properties.Taints")
-		case "AWS::EC2::LaunchTemplate":
-			for at := range resource.Value.Get("Properties", "LaunchTemplateData", "UserData").All() {
-				if at.Name() == "Fn::Sub" || at.Name() == "Fn::Base64" {
-					b.fragment(at.Node)
-				}
-			}
+		return b.owner.Kind
+	}
+	for _, resource := range resources.Fields() {
+		if enter(resource) != "AWS::EKS::Nodegroup" {
+			continue
+		}
+		properties := withoutIntrinsics(resource.Value.Get("Properties"))
+		d := b.pool(known(properties.Get("NodegroupName")), b.span, model.Declared)
+		d.objects(properties, "Taints", dialect)
+		d.labels(properties.Get("Labels"))
+		d.named(nodeGroupLabel, properties.Get("NodegroupName"))
+		b.strays(properties, "Properties.Taints")
+		if template := resource.Value.Get("Properties", "LaunchTemplate"); template != nil {
+			name := strings.Trim(cmp.Or(template.Scalar("Id", "Ref"), template.Scalar("Id")), "${}")
+			data := launchUserData(resources.Get(name))
+			used[name], d.Unknown = true, d.Unknown || !resources.Has(name) || data.Is(tree.Unknown)
+			d.userData(data)
 		}
 	}
+	for _, resource := range resources.Fields() {
+		if enter(resource) == "AWS::EC2::LaunchTemplate" && !used[resource.Key.Text] {
+			b.fragment(launchUserData(resource.Value))
+		}
+	}
+}
+
+// launchUserData returns the text inside a launch template's Fn::Base64 and Fn::Sub.
+func launchUserData(template *tree.Node) *tree.Node {
+	data := template.Get("Properties", "LaunchTemplateData", "UserData")
+	for data.Is(tree.Map) || data.Is(tree.List) {
+		data = cmp.Or(data.Get("Fn::Base64"), data.Get("Fn::Sub"), data.Get("0"), tree.NewUnknown(data.Span))
+	}
+	return data
 }
 
 // withoutIntrinsics returns a copy in which each Ref and Fn:: is unknown.

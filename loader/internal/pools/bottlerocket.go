@@ -2,6 +2,7 @@ package pools
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -18,21 +19,25 @@ func IsBottlerocket(content string) bool {
 		(strings.Contains(content, "[settings]") || strings.Contains(content, "\nsettings.kubernetes") || strings.HasPrefix(content, "settings.kubernetes"))
 }
 
-// Bottlerocket reads a TOML file of node settings.
-func Bottlerocket(text *tree.Text) model.Contents {
-	b := &builder{owner: model.ObjectRef{Name: "this node"}, format: "bottlerocket", span: text.LineSpan(text.LineAt(max(strings.Index(text.Content, "settings"), 0)))}
-	b.pool(b.fileName(), b.span, model.Open).bottlerocket(text)
-	return b.Contents
-}
+var bareValue = regexp.MustCompile(`(?m)(=[ \t]*)(\$\{[^}\n]*\}|\{\{.*\}\})`)
 
 func (d draft) bottlerocket(text *tree.Text) {
-	root, fault := parseTOML(text)
+	// A value that a template fills in becomes a string of the same width. Within a string, the match starts after its quote.
+	masked := []byte(text.Content)
+	for _, match := range bareValue.FindAllStringSubmatchIndex(text.Content, -1) {
+		if line := text.Content[strings.LastIndexByte(text.Content[:match[0]], '\n')+1 : match[0]]; strings.Count(line, `"`)%2 == 0 && match[5]-match[4] > 3 {
+			copy(masked[match[4]:], `"$`+strings.Repeat("X", match[5]-match[4]-3)+`"`)
+		}
+	}
+	root, fault := parseTOML(text.Rewritten(string(masked)))
 	if fault != nil {
 		if d.Unknown = true; strings.Contains(text.Content, "node-taints") {
 			d.b.Problems = append(d.b.Problems, model.Problem{
 				Span: fault.Span, Message: "these settings do not parse as TOML: " + fault.Message, Broken: fault.Limit || !tree.HasPlaceholder(text.Content) && !strings.Contains(text.Content, "%{"),
-				Hint: `for one key with two effects, write key = ["value:NoSchedule", "value:NoExecute"]`,
 			})
+			if strings.Contains(fault.Message, "already") {
+				d.b.Problems[len(d.b.Problems)-1].Hint = `for one key with two effects, write key = ["value:NoSchedule", "value:NoExecute"]`
+			}
 		}
 		return
 	}

@@ -80,7 +80,9 @@ func (d draft) add(list model.TaintList) {
 		taint := &list.Entries[i]
 		taint.Startup = taint.Startup || d.Format != model.NodeFormat && wellknown.Startup(taint.Key.Text)
 	}
-	d.Add(list)
+	if d.Add(list); list.Outcome == "" && d.Name != d.b.owner.Name && d.Name != "" {
+		list.Outcome = d.String() + " cannot set its taints"
+	}
 	d.b.check(list)
 }
 

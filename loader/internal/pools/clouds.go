@@ -3,6 +3,7 @@ package pools
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -10,9 +11,16 @@ import (
 	"github.com/kubetaint/kubetaint/internal/validate"
 )
 
-// flagPool makes a pool of a command's flags.
+// flagPool makes a pool of a command's flags. An update replaces the taints of the pool that it names.
 func (b *builder) flagPool(a arguments, name *tree.Node, taints, labels string) draft {
-	d := b.pool(cmp.Or(known(name), b.fileName()), b.span, model.Declared)
+	var d draft
+	if a.is("update") || a.is("update-nodegroup-config") {
+		if d = b.existing(known(name), model.Open); a.flags[taints] != nil {
+			d.Taints = slices.DeleteFunc(d.Taints, func(taint model.Taint) bool { return !taint.Implied })
+		}
+	} else {
+		d = b.pool(cmp.Or(known(name), b.fileName()), b.span, model.Declared)
+	}
 	for _, value := range a.flags[taints] {
 		list := validate.Specs(value, false)
 		list.Outcome = "the command fails"
@@ -35,7 +43,7 @@ func (b *builder) gcloud(a arguments) {
 	case a.is("container clusters create"):
 		name = "default-pool"
 	case updates && a.flags["--node-taints"] != nil:
-		b.flagPool(a, tree.NewString(updated, b.span), "--node-taints", "--node-labels").LabelsKnown = model.Open
+		b.flagPool(a, tree.NewString(updated, b.span), "--node-taints", "--node-labels")
 		return
 	case !creates:
 		return
@@ -62,7 +70,6 @@ func (b *builder) az(a arguments) {
 		d = b.flagPool(a, a.value("--name", "-n"), "--node-taints", "--labels")
 	case a.is("aks nodepool update") && a.flags["--node-taints"] != nil:
 		d = b.flagPool(a, a.value("--name", "-n"), "--node-taints", "--labels")
-		d.LabelsKnown = model.Open
 	default:
 		return
 	}
@@ -88,7 +95,7 @@ func (b *builder) aws(a arguments) {
 		return
 	}
 	d := b.flagPool(a, a.value("--nodegroup-name"), "", "")
-	if labels := a.value("--labels"); !creates || labels != nil && strings.HasPrefix(labels.Text, "file:") {
+	if labels := a.value("--labels"); labels != nil && (!creates || strings.HasPrefix(labels.Text, "file:")) {
 		d.LabelsKnown = model.Open
 	} else if labels != nil {
 		d.labels(awsValue(labels.Embedded()))

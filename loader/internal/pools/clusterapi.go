@@ -60,5 +60,7 @@ func (d draft) azurePriority(priority tree.Pair) {
 	if d.Unknown = d.Unknown || priority.Value.Undecided(); priority.Value.Scalar() == "Spot" {
 		d.label(key, "spot")
 		d.Imply(key, "spot", model.NoSchedule, priority.Span())
+	} else if !d.Unknown {
+		d.Requirements = append(d.Requirements, model.Requirement{Key: key, Operator: "NotIn", Values: []string{"spot"}})
 	}
 }

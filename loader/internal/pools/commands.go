@@ -1,7 +1,6 @@
 package pools
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -203,28 +202,40 @@ func (b *builder) kubectl(command shell.Command) {
 		b.check(list)
 		return
 	}
-	name := cmp.Or(selector.Scalar(), "all nodes")
-	if _, target, typed := strings.Cut(words[1].Content, "/"); typed {
-		name = target
-	} else if first > 2 {
-		name = words[2].Content
+	var names []string
+	for _, word := range words[1:first] {
+		if !slices.Contains([]string{"node", "nodes", "no"}, word.Content) {
+			names = append(names, word.Content[strings.LastIndexByte(word.Content, '/')+1:])
+		}
 	}
-	d := b.taintedNode(name)
-	if d.add(list); selector != nil && !strings.ContainsAny(selector.Text, "!( ") {
-		d.labelFlag(selector.Embedded())
+	if len(names) == 0 && a.flags["--all"] != nil {
+		names = []string{"all nodes"}
+	} else if len(names) == 0 {
+		names = []string{selector.Scalar()}
+	}
+	b.format = "kubectl"
+	for i, name := range names {
+		d := b.existing(name, model.Open)
+		if i == 0 {
+			d.add(list)
+		} else {
+			d.Add(list)
+		}
+		if selector != nil && !strings.ContainsAny(selector.Text, "!( ") {
+			d.labelFlag(selector.Embedded())
+		}
 	}
 }
 
-// taintedNode returns the pool for a command's target, which an earlier command may have made.
-func (b *builder) taintedNode(name string) draft {
-	b.format = "kubectl"
-	if tree.HasPlaceholder(name) {
-		return b.pool(b.fileName(), b.span, model.Open)
+// existing returns the pool of a name that an earlier command has made, or else a new one.
+func (b *builder) existing(name string, known model.LabelsKnown) draft {
+	if name == "" || tree.HasPlaceholder(name) || name == "{}" {
+		return b.pool(b.fileName(), b.span, known)
 	}
-	for _, pool := range b.Pools {
+	for _, pool := range slices.Backward(b.Pools) {
 		if pool.Format == b.format && pool.Name == name {
 			return draft{pool, b}
 		}
 	}
-	return b.pool(name, b.span, model.Open)
+	return b.pool(name, b.span, known)
 }

@@ -80,6 +80,7 @@ var kindless = []struct {
 	{"cloudformation", []string{"AWS::EKS::Nodegroup", "AWS::EC2::LaunchTemplate"}, func(root *tree.Node) bool { return root.Get("Resources").Is(tree.Map) }, cloudFormation},
 	{k3sFormat, []string{"node-taint", "node-label:", "node-label+"}, isK3s, k3s},
 	{"talos", []string{"machine:", `"machine"`}, isTalos, talos},
+	{"user-data", []string{"runcmd", "bootcmd", "write_files"}, isCloudConfig, cloudConfig},
 	{"aws", []string{"nodegroupName"}, func(root *tree.Node) bool { return root.Has("nodegroupName") && root.Has("nodeRole") }, awsInput},
 }
 

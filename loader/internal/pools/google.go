@@ -34,6 +34,8 @@ func (d draft) gke(settings gkeSettings) {
 		d.Imply(wellknown.GPU, "present", model.NoSchedule, settings.gpus.Span)
 	} else if slices.Contains(gpuMachines, family) {
 		d.Imply(wellknown.GPU, "present", model.NoSchedule, settings.machineType.Span)
+	} else if family != "" && !settings.gpus.Undecided() {
+		d.Requirements = append(d.Requirements, model.Requirement{Key: "cloud.google.com/gke-accelerator", Operator: "DoesNotExist"})
 	}
 	if strings.EqualFold(known(settings.sandbox), "gvisor") || settings.sandbox.True() {
 		d.label("sandbox.gke.io/runtime", "gvisor")

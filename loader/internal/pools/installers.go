@@ -2,7 +2,6 @@ package pools
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,31 +124,4 @@ func k3s(b *builder, root *tree.Node) {
 		}
 	}
 	d.add(list)
-}
-
-// Join makes one pool of the files that configure a k3s or RKE2 node together.
-func Join(pools []*model.Pool) []*model.Pool {
-	layers := map[string][]*model.Pool{}
-	layered := func(pool *model.Pool) bool { return pool.Format == k3sFormat && pool.Recorded == nil }
-	for _, pool := range pools {
-		if layered(pool) {
-			layers[k3sConfig(pool.Span.File())] = append(layers[k3sConfig(pool.Span.File())], pool)
-		}
-	}
-	pools = slices.DeleteFunc(pools, layered)
-	for _, config := range slices.Sorted(maps.Keys(layers)) {
-		files := layers[config]
-		slices.SortStableFunc(files, func(a, b *model.Pool) int { return a.Span.Position().Compare(b.Span.Position()) })
-		joined := *files[0]
-		joined.Labels = maps.Clone(joined.Labels)
-		for _, later := range files[1:] {
-			if !later.KeepsTaints {
-				joined.Taints, joined.Unknown = nil, false
-			}
-			joined.Taints, joined.Unknown = slices.Concat(joined.Taints, later.Taints), joined.Unknown || later.Unknown
-			maps.Copy(joined.Labels, later.Labels)
-		}
-		pools = append(pools, &joined)
-	}
-	return pools
 }

@@ -1,6 +1,7 @@
 package pools
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -26,6 +27,7 @@ func karpenterProvisioner(b *builder, root *tree.Node) {
 
 func (b *builder) karpenter(spec *tree.Node, dialect entry.Dialect) draft {
 	d := b.only(model.Declared)
+	d.NodeClass = cmp.Or(spec.Scalar("nodeClassRef", "name"), spec.Scalar("providerRef", "name"))
 	d.add(withStartup(dialect.Taints(b.take(spec, "taints")), dialect.Taints(b.take(spec, "startupTaints"))))
 	for _, requirement := range entry.Requirements(spec.Get("requirements")) {
 		if requirement.Key == "" {
@@ -37,4 +39,9 @@ func (b *builder) karpenter(spec *tree.Node, dialect entry.Dialect) draft {
 	return d
 }
 
-func nodeClass(b *builder, root *tree.Node) { b.fragment(root.Get("spec", "userData")) }
+func nodeClass(b *builder, root *tree.Node) {
+	b.fragment(root.Get("spec", "userData"))
+	for _, pool := range b.Pools {
+		pool.NodeClass = b.owner.Name
+	}
+}

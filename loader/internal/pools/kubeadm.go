@@ -3,6 +3,7 @@ package pools
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -53,9 +54,15 @@ func (d draft) kubeletArguments(arguments *tree.Node) {
 	}
 }
 
+// nodeFilter is how k3d says which nodes get a flag.
+var nodeFilter = regexp.MustCompile(`@(all|servers?|agents?)\b`)
+
 // kubeletTaints reads the value of --register-with-taints. The kubelet takes removals, and then discards them.
 func kubeletTaints(text *tree.Text) model.TaintList {
 	list := model.TaintList{Outcome: "the kubelet does not start"}
+	if filter := nodeFilter.FindStringIndex(text.Content); filter != nil {
+		text = text.Sub(0, filter[0])
+	}
 	for _, taint := range validate.Specs(text, true).Entries {
 		if !taint.Removal || len(taint.Defects) > 0 {
 			list.Entries = append(list.Entries, taint)

@@ -2,11 +2,14 @@ package pools
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -70,6 +73,8 @@ func (b *builder) setting(key string, group, defaults *tree.Node) tree.Pair {
 	return defaults.At(key)
 }
 
+const nameEachTaint = "give each taint a name: taints = { name = { key = ... } }"
+
 var majorVersion = regexp.MustCompile(`^(?:~>|=)?\s*v?(\d+)\.`)
 
 func (b *builder) moduleGroup(d draft, group, defaults, module *tree.Node) {
@@ -84,8 +89,10 @@ func (b *builder) moduleGroup(d draft, group, defaults, module *tree.Node) {
 		for _, named := range taints.Value.Pairs {
 			list.Entries = append(list.Entries, dialect.Taint(named.Value))
 		}
+	case taints.Value.Is(tree.Map):
+		list.Defects = []model.Defect{{Span: taints.Key.Span, Message: "taints must hold taints by name, but this is one bare taint", Hint: nameEachTaint}}
 	case len(taints.Value.Elements()) > 0 && major >= 21:
-		list.Defects = []model.Defect{{Span: taints.Key.Span, Message: "from version 21 this module takes taints as a map, but this is a list", Hint: "give each taint a name: taints = { name = { key = ... } }"}}
+		list.Defects = []model.Defect{{Span: taints.Key.Span, Message: "from version 21 this module takes taints as a map, but this is a list", Hint: nameEachTaint}}
 	default:
 		list = dialect.Taints(taints)
 	}
@@ -151,6 +158,16 @@ func gkeModule(b *builder, body *tree.Node) {
 		d.label("cluster_name", body.Scalar("name"))
 		d.gke(gkeSettings{machineType: pool.Get("machine_type"), gpus: pool.Get("accelerator_count"), sandbox: cmp.Or(pool.Get("sandbox_enabled"), body.Get("sandbox_enabled"))})
 	}
-	b.take(body, "node_pools_taints")
+	names := []string{"all", "default-node-pool"}
+	for _, pool := range pools {
+		names = append(names, pool.Scalar("name"))
+	}
+	for _, pair := range b.take(body, "node_pools_taints").Value.Fields() {
+		if !slices.Contains(names, pair.Key.Text) && !slices.ContainsFunc(names, tree.HasPlaceholder) && holdsTaints(pair.Value) && spell.Nearest(pair.Key.Text, names) != "" {
+			b.check(model.TaintList{Misplaced: []model.Defect{{
+				Span: pair.Key.Span, Message: fmt.Sprintf("%s has no pool %q, so no nodes get these taints", b.owner, pair.Key.Text), Hint: spell.Suggest(pair.Key.Text, names),
+			}}})
+		}
+	}
 	b.strays(body, "node_pools_taints, by the name of the pool")
 }

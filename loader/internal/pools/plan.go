@@ -3,6 +3,7 @@ package pools
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -32,7 +33,7 @@ func terraformJSON(b *builder, root *tree.Node) {
 				b.nodesDataSource(body)
 			case resource.Scalar("mode") == "managed" && managed && Declares(kind):
 				markUnknown(body, unknowns[address.Value.Text])
-				b.addNew(Terraform(Resource{Type: kind, Name: resource.Scalar("name"), Span: b.span, Body: body}), kind)
+				b.addNew(Terraform(Resource{Type: kind, Name: strings.Replace(address.Value.Text, kind+".", "", 1), Span: b.span, Body: body}), kind)
 			}
 			seen[address.Value.Text] = true
 		}

@@ -2,6 +2,8 @@ package pools
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -16,6 +18,8 @@ type Resource struct {
 	Type, Name string
 	Span       model.Span
 	Body       *tree.Node
+	// UserData is that of a node group's launch template.
+	UserData *tree.Node
 	// Uncertain means that there may be any number of instances.
 	Uncertain bool
 }
@@ -65,7 +69,8 @@ func Terraform(resource Resource) model.Contents {
 	}
 	read(b, resource.Body)
 	for _, pool := range b.Pools {
-		pool.Unknown = pool.Unknown || resource.Uncertain
+		pool.Unknown = pool.Unknown || resource.Uncertain || resource.UserData.Is(tree.Unknown)
+		draft{pool, b}.userData(resource.UserData)
 	}
 	for i := 0; i < len(b.TaintLists) && resource.Uncertain; i++ {
 		b.TaintLists[i].Claim = nil
@@ -144,8 +149,10 @@ func scalingGroup(b *builder, body *tree.Node) {
 			tags = append(tags, tree.Pair{Key: tag.Get("key"), Value: tag.Get("value")})
 		}
 	}
-	if b.owner.Kind == "aws_autoscaling_group" || len(autoscalerTaints(tags).Entries) > 0 {
+	if b.owner.Kind == "aws_autoscaling_group" {
 		b.scaledGroup(known(body.Get("name")), tags)
+	} else {
+		b.check(autoscalerTaints(tags))
 	}
 }
 
@@ -198,6 +205,9 @@ func (b *builder) aksPool(d draft, pool *tree.Node) {
 	d.named("agentpool", pool.Get("name"))
 	d.named("kubernetes.azure.com/agentpool", pool.Get("name"))
 	d.azurePriority(pool.At("priority"))
+	if system := pool.Get("os_type"); !system.Undecided() && !pool.Undecided() {
+		d.label("kubernetes.io/os", strings.ToLower(cmp.Or(system.Scalar(), "linux")))
+	}
 	critical := pool.At("only_critical_addons_enabled")
 	if d.Unknown = d.Unknown || critical.Value.Undecided(); critical.Value.Scalar() == "true" {
 		d.Imply("CriticalAddonsOnly", "true", model.NoSchedule, critical.Span())
@@ -221,4 +231,16 @@ func scalewayPool(b *builder, body *tree.Node) {
 		}
 	}
 	d.add(tagged)
+}
+
+// Dropped reports the taints in an object under a name that its type, which has one for them, does not declare.
+func Dropped(object *tree.Node, declared []string) model.Contents {
+	b := &builder{owner: model.ObjectRef{Name: "the type of this variable"}}
+	if index := slices.IndexFunc(declared, namesTaints); index >= 0 {
+		for _, name := range declared {
+			b.take(object, name)
+		}
+		b.strays(object, strconv.Quote(declared[index]))
+	}
+	return b.Contents
 }

@@ -1,6 +1,7 @@
 package pools
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -24,6 +25,40 @@ func (b *builder) fragment(node *tree.Node) {
 			b.Pools = slices.DeleteFunc(b.Pools, func(pool *model.Pool) bool { return pool == d.Pool })
 		}
 	}
+}
+
+func isCloudConfig(root *tree.Node) bool { return root.Has("runcmd", "bootcmd", "write_files") }
+
+func cloudConfig(b *builder, root *tree.Node) {
+	b.owner.Name = cmp.Or(b.owner.Name, b.fileName())
+	for _, file := range root.Get("write_files").Elements() {
+		b.fragment(file.Get("content"))
+	}
+	for _, command := range slices.Concat(root.Get("bootcmd").Elements(), root.Get("runcmd").Elements()) {
+		var words shell.Command
+		for _, word := range command.Items {
+			words = append(words, word.Embedded())
+		}
+		b.script(shell.Run(words))
+		b.fragment(command)
+	}
+}
+
+// IsMultipart reports whether a text is user data in MIME parts.
+func IsMultipart(content string) bool {
+	return strings.Contains(content, "Content-Type: multipart/mixed")
+}
+
+// UserData reads a file of Bottlerocket settings, or of MIME parts.
+func UserData(text *tree.Text) model.Contents {
+	b := &builder{owner: model.ObjectRef{Name: "this node"}, format: "user-data", span: text.LineSpan(1)}
+	if IsMultipart(text.Content) {
+		b.pool(b.fileName(), b.span, model.Open).userText(text)
+		return b.Contents
+	}
+	b.format, b.span = "bottlerocket", text.LineSpan(text.LineAt(max(strings.Index(text.Content, "settings"), 0)))
+	b.pool(b.fileName(), b.span, model.Open).bottlerocket(text)
+	return b.Contents
 }
 
 // userData gives a pool what its nodes' user data sets, whether that is a script, TOML, YAML or MIME parts of these.
@@ -52,6 +87,10 @@ func (d draft) userPart(text *tree.Text) {
 	inner := &builder{owner: d.b.owner, span: d.Span, ignore: d.b.ignore, depth: d.b.depth + 1}
 	switch content := strings.TrimSpace(text.Content); {
 	case !taintWord.MatchString(content):
+	case strings.HasPrefix(content, "#cloud-config"):
+		root, err := text.Parse()
+		d.Unknown = d.Unknown || err != nil
+		cloudConfig(inner, root)
 	case !strings.HasPrefix(content, "#!") && IsBottlerocket(content):
 		d.bottlerocket(text)
 	case !strings.HasPrefix(content, "#!") && strings.Contains(content, "apiVersion"):
@@ -69,7 +108,7 @@ func (d draft) userPart(text *tree.Text) {
 		}
 	}
 	for _, pool := range inner.Pools {
-		d.Taints, d.Unknown = append(d.Taints, pool.Taints...), d.Unknown || pool.Unknown
+		d.Add(model.TaintList{Entries: pool.Taints, Open: pool.Unknown})
 		d.Requirements = append(d.Requirements, pool.Requirements...)
 		maps.Copy(d.Labels, pool.Labels)
 	}

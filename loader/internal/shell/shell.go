@@ -69,10 +69,12 @@ func (s *Script) parse(text *tree.Text, depth int) *tree.Error {
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:
 			piped[node.X] = node.Op == syntax.Pipe
-		case *syntax.Stmt:
-			if call, ok := node.Cmd.(*syntax.CallExpr); ok {
-				s.call(e, call, piped[node] || writesFile(node), depth)
+		case *syntax.CmdSubst:
+			for _, statement := range node.Stmts {
+				piped[statement] = true
 			}
+		case *syntax.Stmt:
+			s.statement(e, node, piped[node] || writesFile(node), depth)
 		case *syntax.Assign:
 			if node.Value != nil {
 				s.Strings = append(s.Strings, e.word(node.Value))
@@ -81,14 +83,24 @@ func (s *Script) parse(text *tree.Text, depth int) *tree.Error {
 			if node.Value != nil {
 				s.Strings = append(s.Strings, e.word(node.Value))
 			}
-		case *syntax.Redirect:
-			if node.Hdoc != nil {
-				s.Documents = append(s.Documents, e.document(node))
-			}
 		}
 		return true
 	})
 	return nil
+}
+
+// statement reads a command and its here-documents. kept means that its output goes somewhere other than the screen.
+func (s *Script) statement(e expander, statement *syntax.Stmt, kept bool, depth int) {
+	call, isCall := statement.Cmd.(*syntax.CallExpr)
+	if isCall {
+		s.call(e, call, kept, depth)
+	}
+	onlyPrints := isCall && len(call.Args) == 1 && call.Args[0].Lit() == "cat" && !kept
+	for _, redirect := range statement.Redirs {
+		if redirect.Hdoc != nil && !onlyPrints {
+			s.Documents = append(s.Documents, e.document(redirect))
+		}
+	}
 }
 
 func writesFile(statement *syntax.Stmt) bool {
@@ -125,6 +137,10 @@ func (s *Script) add(command Command, depth int) {
 			_ = s.parse(command[i+1], depth+1) // what does not parse gives no commands
 			return
 		}
+	}
+	if last := len(command) - 1; command.Name(0) == "ssh" && strings.Contains(command[last].Content, " ") && depth < maxNesting {
+		_ = s.parse(command[last], depth+1)
+		return
 	}
 	s.Commands = append(s.Commands, command)
 }

@@ -12,7 +12,7 @@ import (
 
 func placeholder(width int) string { return "$" + strings.Repeat("X", max(width-1, 1)) }
 
-// constants returns the variables that are assigned exactly once.
+// constants returns the variables that are assigned exactly once, and not before a file is sourced.
 func constants(file *syntax.File) map[string]*syntax.Word {
 	values := map[string]*syntax.Word{}
 	assign := func(name string, value *syntax.Word) {
@@ -32,6 +32,11 @@ func constants(file *syntax.File) map[string]*syntax.Word {
 		case *syntax.WordIter:
 			assign(node.Name.Value, nil)
 		case *syntax.CallExpr:
+			for name := range values {
+				if len(node.Args) > 0 && (node.Args[0].Lit() == "source" || node.Args[0].Lit() == ".") {
+					values[name] = nil
+				}
+			}
 			for i := 1; i < len(node.Args) && node.Args[0].Lit() == "read"; i++ {
 				assign(node.Args[i].Lit(), nil)
 			}

@@ -144,7 +144,7 @@ func index(collection, key *tree.Node, span model.Span) *tree.Node {
 		return nil
 	}
 	value := collection.Get(key.Text)
-	if collection.Undecided() || key.Undecided() || value == nil && slices.ContainsFunc(collection.Pairs, func(pair tree.Pair) bool { return pair.Key.Undecided() }) {
+	if collection.Undecided() || key.Undecided() || value == nil && collection.IsOpen() {
 		return tree.NewUnknown(span)
 	}
 	return value

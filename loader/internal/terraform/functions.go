@@ -68,7 +68,8 @@ func merge(objects []*tree.Node, span model.Span) *tree.Node {
 	merged := &tree.Node{Kind: tree.Map, Span: span}
 	for _, object := range objects {
 		if object.Undecided() {
-			return tree.NewUnknown(span)
+			// It may replace any field so far, and have any other.
+			merged.Pairs = []tree.Pair{{Key: object, Value: object}}
 		}
 		for _, pair := range object.Pairs {
 			put(merged, pair)
@@ -94,7 +95,7 @@ func (s scope) collectionFunction(name string, arguments []*tree.Node, span mode
 	first, last := arguments[0], arguments[len(arguments)-1]
 	list := &tree.Node{Kind: tree.List, Span: span}
 	switch {
-	case first.Is(tree.Unknown):
+	case first.Is(tree.Unknown), name == "length" && first.IsOpen():
 		return tree.NewUnknown(span), true
 	case name == "lookup" && len(arguments) == 3:
 		return cmp.Or(index(first, arguments[1], span), last), true

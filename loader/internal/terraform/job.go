@@ -52,6 +52,7 @@ func Run(job Job) (result manifest.Result) {
 		} else if cause != nil {
 			panic(cause)
 		}
+		rewordHints(e.result.Contents)
 		result = e.result
 	}()
 	root := e.newModule(job.Folder)

@@ -85,6 +85,7 @@ func (s scope) withDefaults(value *tree.Node, declared hcl.Expression) *tree.Nod
 		}
 		return filled
 	}
+	s.reportDropped(value, attributes)
 	for _, attribute := range attributes.Items {
 		pair, found := filled.Pair(s.key(attribute.KeyExpr).Text)
 		if !found {
@@ -97,6 +98,15 @@ func (s scope) withDefaults(value *tree.Node, declared hcl.Expression) *tree.Nod
 		put(filled, pair)
 	}
 	return filled
+}
+
+// reportDropped finds taints under a name that an object's type lacks, which Terraform drops without a word.
+func (s scope) reportDropped(value *tree.Node, attributes *hclsyntax.ObjectConsExpr) {
+	var declared []string
+	for _, attribute := range attributes.Items {
+		declared = append(declared, s.key(attribute.KeyExpr).Text)
+	}
+	s.result.Add(pools.Dropped(value, declared))
 }
 
 // put adds a pair to a map, in place of one with its key.
@@ -215,6 +225,9 @@ func (m *module) resource(block *hclsyntax.Block) {
 	kind, body := block.Labels[0], block.Body
 	read := manifestReader(kind)
 	whole := block.Type == "resource" && (pools.Declares(kind) || read != nil)
+	if m.isGroupTemplate(block) {
+		return
+	}
 	if !whole {
 		if body = scriptsOf(body, strings.HasSuffix(kind, "cloudinit_config")); len(body.Attributes)+len(body.Blocks) == 0 {
 			return
@@ -227,6 +240,9 @@ func (m *module) resource(block *hclsyntax.Block) {
 			provider += "/" + m.written(chosen.Expr.Range())
 		}
 		resource.Body.Set("provider", tree.NewString(provider, resource.Span))
+		if kind == "aws_eks_node_group" && len(resource.Body.Get("launch_template").Elements()) > 0 {
+			resource.UserData = m.launchUserData(block, each)
+		}
 		if whole && read != nil {
 			read(m, resource)
 			continue
