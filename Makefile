@@ -5,7 +5,7 @@ export CGO_ENABLED ?= 0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 
-.PHONY: compare build install test e2e lint example docs dist
+.PHONY: bench fuzz compare build install test e2e lint example docs dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -23,6 +23,17 @@ e2e: build
 # Compares with helm template and kustomize build, which must be on PATH.
 compare: build
 	go test -tags e2e -count 1 -timeout 30m -v ./e2e -run TestAgreesWithHelmAndKustomize -folder '$(abspath $(FOLDER))'
+
+# Times kubetaint beside kube-linter and conftest, which must be on PATH. See docs/performance.md.
+bench: build
+	go test -tags e2e -run '^$$' -bench Peers -benchtime 7x -timeout 30m ./e2e -charts '$(abspath $(CHARTS))' -overlays '$(abspath $(OVERLAYS))'
+	go test -run '^$$' -bench Shapes -benchtime 3x ./internal/cli
+
+FUZZTIME ?= 2m
+fuzz:
+	grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")" || exit; \
+	done
 
 dist:
 	scripts/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)

@@ -119,16 +119,6 @@ func TestWalkHonoursGitignoreButNamedFilesAreRead(t *testing.T) {
 	lintJSON(t, folder, "build", "a.gen.yaml").expect(t, "a.gen.yaml:8:7 duplicate-toleration", "build/a.yaml:8:7 duplicate-toleration")
 }
 
-func TestRunawayTemplateCostsOneFinding(t *testing.T) {
-	folder := files{
-		"app.yaml": twinPod, "good/Chart.yaml": chartYAML, "good/templates/pod.yaml": twinPod,
-		"bad/Chart.yaml": chartYAML, "bad/templates/a.yaml": "{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}",
-	}.write(t)
-	report := lintJSON(t, folder, "--timeout", "3s")
-	report.expect(t, "app.yaml:8:7 duplicate-toleration", "bad/Chart.yaml:1:1 load-error", "good/templates/pod.yaml:8:8 duplicate-toleration")
-	contains(t, report.Findings[1].Message, "time limit of 3s")
-}
-
 func TestTextReport(t *testing.T) {
 	folder := files{"app.yaml": twinPod, "k/kustomization.yaml": "resources: [https://user:token@example.com/base]\n"}.write(t)
 	want := `app.yaml:8:7: warning: Pod web has the toleration "spot op=Exists" twice, and this copy does nothing [duplicate-toleration]

@@ -28,6 +28,7 @@ type Job struct {
 const (
 	maxSteps   = 2_000_000
 	maxModules = 16
+	maxCount   = 10_000
 )
 
 // evaluation is a job under way.

@@ -141,6 +141,9 @@ func (m *module) instances(body *hclsyntax.Body) (instances []instance) {
 	}
 	value := s.value(count.Expr)
 	number, err := strconv.Atoi(value.Text)
+	if number > maxCount {
+		stop(value.Span, "its count expands past the limit of %d instances", maxCount)
+	}
 	for i := 0; i < number || err != nil && i == 0; i++ {
 		index, holder := value, &tree.Node{Kind: tree.Map}
 		if s.step(count.Expr); err == nil {

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func aliasBomb() string {
+	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 12; i++ {
+		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+	}
+	return bomb + "tolerations: *a11\n"
+}
+
+func chartWith(template, values string) files {
+	return files{"c/Chart.yaml": chartYAML, "c/templates/a.yaml": template, "c/values.yaml": values}
+}
+
+// Each run is a process of its own, under a cap on its data and its processor time that its workers inherit.
+func TestPastALimitTheRestIsStillChecked(t *testing.T) {
+	doubling := "locals {\n  a0 = \"0123456789\"\n"
+	for i := 1; i < 40; i++ {
+		doubling += fmt.Sprintf("  a%d = \"${local.a%d}${local.a%[2]d}\"\n", i, i-1)
+	}
+	archived := chartWith(barePod, "")
+	archived["c/charts/bomb.tgz"] = files{"Chart.yaml": chartYAML, "zeros": strings.Repeat("\x00", 8<<20)}.archive(t)
+	for name, c := range map[string]struct {
+		files
+		limit string
+	}{
+		"alias bomb":           {files{"b.yaml": aliasBomb()}, "aliases expand past the limit"},
+		"alias bomb in values": {chartWith(chartPod, aliasBomb()), "aliases expand past the limit"},
+		"alias bomb in a base": {files{"k/kustomization.yaml": "resources: [b.yaml]", "k/b.yaml": barePod + aliasBomb()}, "aliases expand past the limit"},
+		"deep nesting":         {files{"b.yaml": "tolerations: " + strings.Repeat("[", 20000)}, "nested deeper than the limit"},
+		"recursive tpl":        {chartWith("{{ tpl .Values.a . }}", "a: '{{ tpl .Values.a . }}'"), "limit"},
+		"recursive include":    {chartWith(`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, ""), "limit of 1000 levels"},
+		"huge repeat":          {chartWith(`{{ repeat 4000000000 "0123456789" }}`, ""), "memory limit"},
+		"endless range":        {chartWith("{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}", ""), "time limit of 5s"},
+		"archive bomb":         {archived, "unpacks past the limit"},
+		"kustomization cycle":  {files{"k/kustomization.yaml": "resources: [../l]", "l/kustomization.yaml": "resources: [../k]"}, "without limit"},
+		"huge count":           {files{"m.tf": `resource "aws_eks_node_group" "a" { count = 1000000000 }`}, "expands past the limit"},
+		"doubling locals":      {files{"m.tf": doubling + "}\n" + `resource "aws_eks_node_group" "a" { node_group_name = local.a39 }`}, "limit"},
+		"module cycle":         {files{"m.tf": "# taints\nmodule \"a\" { source = \"./\" }"}, "modules nest past the limit"},
+		"deep script":          {files{"a.sh": "# taints\n" + strings.Repeat("$(", 20000)}, "nest deeper than the limit"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			maps.Copy(c.files, files{"z/twin.yaml": twinPod, "z/Chart.yaml": chartYAML, "z/templates/pod.yaml": twinPod})
+			_, timeout, _ := strings.Cut(c.limit, "time limit of ")
+			findings := capped(t, c.files.write(t), "--timeout "+cmp.Or(timeout, "40s")).Findings
+			stopped, rest := findings[:max(len(findings)-2, 0)], findings[max(len(findings)-2, 0):]
+			if len(stopped) == 0 || stopped[0].Rule != "load-error" || !strings.Contains(stopped[0].Message, c.limit) {
+				t.Errorf("want a load-error with %q, got %+v", c.limit, findings)
+			}
+			lintReport{Findings: rest}.expect(t, "z/templates/pod.yaml:8:8 duplicate-toleration", "z/twin.yaml:8:7 duplicate-toleration")
+		})
+	}
+}
+
+func capped(t *testing.T, folder, arguments string) lintReport {
+	command := program(t, folder, `ulimit -d 4000000; ulimit -t 60; exec "$0" --format json `+arguments)
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	output, _ := command.Output()
+	return decode[lintReport](t, outcome{command.ProcessState.ExitCode(), string(output), stderr.String()})
+}
+
+func TestAHundredThousandTolerations(t *testing.T) {
+	var list strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&list, "    - {key: k%d, operator: Exists}\n", i%99_999)
+	}
+	node := "apiVersion: v1\nkind: Node\nmetadata: {name: a}\nspec: {taints: [{key: k5, effect: NoExecute}]}\n"
+	folder := files{"pod.yaml": podHead + list.String(), "node.yaml": node}.write(t)
+	capped(t, folder, "--disable unmatched-toleration").expect(t, "pod.yaml:100006:7 duplicate-toleration")
+}
+
+func TestFileSizeLimit(t *testing.T) {
+	folder := files{"huge.yaml": "", "twin.yaml": twinPod}.write(t)
+	must(t, os.Truncate(filepath.Join(folder, "huge.yaml"), 300<<20))
+	report := capped(t, folder, "")
+	report.expect(t, "huge.yaml:1:1 load-error", "twin.yaml:8:7 duplicate-toleration")
+	contains(t, report.Findings[0].Message, "limit of 256 MiB")
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	clean := files{
+		"my apps/é.YAML": twinPod, "flow.yml": `{apiVersion: v1, kind: Pod, metadata: {name: é}, spec: {tolerations: [{key: a, value: 1}]}}` + "\n",
+		"nodes.json":   `{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"},` + "\n" + `"spec": {"taints": [{"key": "a.b\/c", "effect": "Never"}]}}` + "\n",
+		"c/Chart.yaml": chartYAML, "c/templates/pod.yaml": chartPod, "c/values.yaml": "tolerations:\n" + spot + spot,
+		"k/kustomization.yaml": "resources: [pod.yaml]\npatches:\n  - patch: |\n" + indented(twinPod, 6), "k/pod.yaml": barePod,
+		".kubetaint.yaml": "rules: {unmatched-toleration: off}\n",
+	}
+	want := []string{"c/values.yaml:3:7 duplicate-toleration", "flow.yml:1:87 malformed-toleration", "k/kustomization.yaml:11:13 duplicate-toleration",
+		"my apps/é.YAML:8:7 duplicate-toleration", "nodes.json:2:49 malformed-taint"}
+	for _, name := range []string{"plain", "crlf", "bom", "utf-16", "unended"} {
+		saved := files{}
+		for file, text := range clean {
+			saved[file] = savedAs[name](text)
+		}
+		if got := lintJSON(t, saved.write(t)).places(); !slices.Equal(got, want) {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
