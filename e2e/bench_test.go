@@ -54,6 +54,7 @@ func BenchmarkPeers(b *testing.B) {
 		{"charts", *charts, ".", ".", false},
 		{"overlays", *overlays, ".", ".", false},
 		{"one values file", *charts, "charts/prometheus-node-exporter/values.yaml", ".", false},
+		{"values of the largest chart", *charts, "charts/kube-prometheus-stack/values.yaml", ".", false},
 	} {
 		b.Run(work.name, func(b *testing.B) {
 			if work.folder == "" {

@@ -84,6 +84,7 @@ func (l *load) chartAt(path string) *chart {
 }
 
 // chartInputs returns the files that every render of a chart reads, those of the charts that it borrows included.
+// A chart that only stands in for a published one does not count.
 func (l *load) chartInputs(path string, loans []helm.Loan) (inputs []string) {
 	if c := l.chartAt(path); c != nil {
 		for _, f := range c.files {
@@ -93,7 +94,9 @@ func (l *load) chartInputs(path string, loans []helm.Loan) (inputs []string) {
 		}
 	}
 	for _, loan := range loans {
-		inputs = append(inputs, l.chartInputs(loan.Path, loan.Loans)...)
+		if !loan.Published {
+			inputs = append(inputs, l.chartInputs(loan.Path, loan.Loans)...)
+		}
 	}
 	return inputs
 }

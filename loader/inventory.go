@@ -134,11 +134,11 @@ func (l *load) takeInventory() error {
 	return nil
 }
 
-func (l *load) skips(folder string) bool {
+func (l *load) skips(folder string, holds func(name string) bool) bool {
 	if l.excludes(folder) {
 		return true
 	}
-	nested := l.StopAtRoots && source.Exists(filepath.Join(folder, config.FileName))
+	nested := l.StopAtRoots && holds(config.FileName)
 	if nested && l.named(folder) {
 		l.input.NestedRoots = append(l.input.NestedRoots, folder)
 	}

@@ -76,7 +76,8 @@ type load struct {
 	// poolPaths are those given, and those of the configuration's clusters.
 	poolPaths []string
 	// streams holds what came from standard input or a pipe, and so cannot be read again.
-	streams map[string][]byte
+	streams  map[string][]byte
+	contents map[string]string
 
 	files  []*file
 	byPath map[string]*file
@@ -95,9 +96,9 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	}
 	l := &load{
 		Options: options, ctx: ctx, input: &model.Input{}, area: source.Area{Edited: options.Edited},
-		reader:  manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Whole: options.Documents, Exhaustive: options.Exhaustive},
-		workers: &worker.Pool[job, manifest.Result]{Command: options.Worker, Deadline: options.Timeout},
-		targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},
+		reader:   manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Whole: options.Documents, Exhaustive: options.Exhaustive},
+		workers:  &worker.Pool[job, manifest.Result]{Command: options.Worker, Deadline: options.Timeout},
+		contents: map[string]string{}, targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},
 	}
 	defer l.workers.Close()
 	for _, step := range []func() error{l.resolvePaths, l.takeInventory, l.describeCharts, l.indexOverlays, l.readFiles, l.indexModules, l.indexDeployers, l.indexCharts, l.renderAll} {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -121,25 +122,32 @@ func (l *load) text(path string) (*tree.Text, error) {
 	return tree.DecodeText(data, &model.Source{File: path}), nil
 }
 
+// content returns a file's text, or nothing. It keeps what it reads, since each stage of a report asks for the same files.
 func (l *load) content(path string) string {
-	if _, err := l.area.Resolve(path); err != nil && l.streams[path] == nil {
-		return ""
+	content, known := l.contents[path]
+	if known {
+		return content
 	}
-	text, err := l.text(path)
-	if err != nil {
-		return ""
+	if f := l.byPath[path]; (f == nil || f.err != nil) && l.streams[path] == nil {
+		if _, err := l.area.Resolve(path); err != nil {
+			return ""
+		}
 	}
-	return text.Content
+	if text, err := l.text(path); err == nil {
+		content = text.Content
+	}
+	l.contents[path] = content
+	return content
 }
 
 // named reports whether a path is a target or lies under one.
 func (l *load) named(path string) bool {
-	for ; !l.targets[path]; path = filepath.Dir(path) {
-		if filepath.Dir(path) == path {
-			return false
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], filepath.Separator) {
+		if l.targets[path[:end]] || end < len(path) && l.targets[path[:end+1]] {
+			return true
 		}
 	}
-	return true
+	return l.targets[string(filepath.Separator)] && filepath.IsAbs(path)
 }
 
 // show writes a path as the user sees it.

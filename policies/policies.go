@@ -73,6 +73,9 @@ func Load(options Options) (*Set, error) {
 	if err := s.parse(sources, modules); err != nil {
 		return nil, err
 	}
+	if len(options.Paths) > 0 && len(s.policies) == 0 {
+		return nil, fmt.Errorf("the policies in %s have no deny, violation or warn", model.Relative(s.directory, options.Paths[0]))
+	}
 	clear(sources)
 	for _, name := range options.Bundled {
 		file := "bundled/" + strings.TrimPrefix(name, model.PolicyPrefix) + ".rego"
@@ -142,6 +145,9 @@ func (s *Set) parse(sources map[string]string, modules map[string]*ast.Module) e
 		modules[file], s.wantsPlacement = module, s.wantsPlacement || strings.Contains(sources[file], "kubetaint")
 		for _, rule := range module.Rules {
 			if name := rule.Head.Ref()[0].String(); (resultRule.MatchString(name) || name == "exception") && len(rule.Head.Args) == 0 {
+				if len(rule.Head.Ref()) > 1 && rule.Head.Value != nil {
+					return s.explain(file, ast.Errors{ast.NewError(ast.CompileErr, rule.Location, "this makes %s an object: write %[1]s contains msg", name)})
+				}
 				s.policyOf(file, module).add(name)
 			}
 		}

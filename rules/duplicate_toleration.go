@@ -34,7 +34,9 @@ func duplicateFinding(object *model.Object, entry, first *model.Toleration) mode
 		Related: []model.Related{{Span: first.Span, Message: "first here"}},
 	}
 	switch {
-	case entry.Span.Exact() && entry.Span.Position() == first.Span.Position():
+	case entry.Span.Position() == first.Span.Position() && (object.Via == "" || !entry.Span.Exact()):
+		finding.Related = nil
+	case entry.Span.Position() == first.Span.Position():
 		finding.Message = fmt.Sprintf("%s is given the toleration %s twice from this one entry", name(object.ObjectRef), quoted(entry))
 		finding.Hint, finding.Related = "have the template or the patches add it once", nil
 	case entry.Seconds.Text == first.Seconds.Text:

@@ -66,8 +66,15 @@ func (r *lintRun) deliver(mending *lint.Mending) error {
 	}
 	for i := 0; i < len(mending.Changes) && r.fix; i++ {
 		if err := safefile.Write(mending.Changes[i].Path, mending.Changes[i].After); err != nil {
+			if i > 0 {
+				err = fmt.Errorf("%w; it is unchanged, after %s had been fixed", model.Reason(err), spell.Count(i, "file"))
+			}
 			return model.FileError("fix", model.Relative(directory, mending.Changes[i].Path), err)
 		}
+	}
+	for i := 0; i < len(mending.Dropped) && !r.quiet; i++ {
+		left := mending.Dropped[i].Span.Error(directory, "not fixed, because a render with the fix showed another difference, or the same fault")
+		_, _ = fmt.Fprintf(r.Stderr, "kubetaint: %s\n", oneLine(left.Error()))
 	}
 	if r.diff {
 		verb = "--fix would fix"

@@ -31,7 +31,7 @@ exception contains ["skipped"]
 	}.write(t)
 	want := []string{"k/all.yaml:2:1 policy/main", "k/all.yaml:11:7 policy/main", "k/all.yaml:11:7 policy/main", "pod.yaml:2:1 policy/team.quiet"}
 	report := lintJSON(t, folder)
-	if report.expect(t, want...); report.Findings[0].Message != `shown {"password": ""}` || report.Summary.Notes != 1 {
+	if report.expect(t, want...); report.Findings[0].Message != `shown {"password": "REDACTED"}` || report.Summary.Notes != 1 {
 		t.Errorf("%+v", report)
 	}
 	lintJSON(t, folder, "policy/lib.rego").expect(t, want...)
@@ -45,6 +45,8 @@ func TestFaultyPolicies(t *testing.T) {
 		"deny contains msg if { msg := missing }":                      "p.rego:2:",
 		"deny[msg] { msg := 1 }":                                       "Rego v1",
 		"\ndeny contains http.send({\"url\": \"http://127.0.0.1:1\"})": "p.rego:3:15: http.send is not allowed",
+		"deny[msg] if msg := 1":                                        "p.rego:2:1: this makes deny an object",
+		"allow := true":                                                "have no deny, violation or warn",
 		"deny contains time.now_ns()":                                  "time.now_ns is not allowed",
 		"x := 1 if input.kind\nx := 2 if input.kind\ndeny contains x":  "conflicting values: 1 at p.rego:2",
 	} {

@@ -33,7 +33,7 @@ func Plan(findings []model.Finding, input *model.Input) {
 		for _, fix := range finding.Fixes {
 			key, file := change{useOf(fix), fix.New}, fix.Span.File()
 			edits, done := planned[key]
-			if !done && wanted[key] == uses[key.use] && fix.Span.Exact() && !fix.Span.Origin().StandIn && file != model.Stdin {
+			if !done && wanted[key] == uses[key.use] && fix.Span.Exact() && !fix.Span.Origin().StandIn && file != model.Stdin && !twinMayBeAbsent(fix, input) {
 				if texts[file] == nil {
 					texts[file] = tree.NewText(input.Content(file), &model.Source{File: file})
 				}
@@ -95,12 +95,14 @@ func Edits(text *tree.Text, fix model.Fix, entry model.Span) []model.Edit {
 		return nil
 	}
 	written, before := text.Content[start:end], text.Content[lineStart(text.Content, start):start]
-	switch fix.Kind {
-	case model.RemoveEntry:
+	switch {
+	case fix.Kind == model.RemoveEntry:
 		return removal(text, fix, start, end)
-	case model.QuoteText:
-		// An anchor, or a value that a template takes in, may be used elsewhere as what it is.
-		if written != fix.Old || !entry.Contains(fix.Span) && !strings.Contains(strings.ToLower(before), "value:") || anchor.MatchString(before[strings.LastIndexByte(before, ':')+1:]) {
+	case aliasedElsewhere(text, fix.Span):
+		return nil
+	case fix.Kind == model.QuoteText:
+		// A value that a template takes in may be used elsewhere as what it is, and a tag would overrule the quotes.
+		if written != fix.Old || !entry.Contains(fix.Span) && !strings.Contains(strings.ToLower(before), "value:") || strings.Contains(before, "!!") {
 			return nil
 		}
 		quote := `"`

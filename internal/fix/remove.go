@@ -1,9 +1,7 @@
 package fix
 
 import (
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -30,7 +28,6 @@ var (
 	hclBlock   = regexp.MustCompile(`^\w+\s*\{`)
 	hclKey     = regexp.MustCompile(`^\s*"?[\w.-]+"?\s*[=:]\s*$`)
 	operation  = regexp.MustCompile(`(?:^|[\s{,])["']?op["']?\s*:\s*["']?(\w+)`)
-	action     = regexp.MustCompile(`\{\{|\{%|%\{|<%`)
 )
 
 // remover takes the text from start to end out of whatever sort of list it stands in.
@@ -43,24 +40,17 @@ func removal(text *tree.Text, fix model.Fix, start, end int) []model.Edit {
 	r := remover{text, start, end}
 	content, file := text.Content, fix.Span.File()
 	written, before, after := content[start:end], content[lineStart(content, start):start], content[end:lineEnd(content, end)]
-	if op := operation.FindStringSubmatch(written); op != nil && op[1] != "add" || anchor.MatchString(before+written) {
+	if op := operation.FindStringSubmatch(written); op != nil && op[1] != "add" || anchor.MatchString(before+written) || r.mayBeNeeded(fix) {
 		return nil
 	}
-	// A template serves values that nobody has rendered, so its own text must show the two entries to go together.
-	if strings.Contains(filepath.ToSlash(file), "/templates/") || action.MatchString(written) {
-		twin := text.Offset(fix.Twin.Line, fix.Twin.Column)
-		if fix.Twin.File() != file || twin > start || action.MatchString(content[twin:end]) {
-			return nil
-		}
-	}
-	alone, isHCL := strings.TrimSpace(before) == "", slices.Contains([]string{".tf", ".tofu", ".tfvars"}, filepath.Ext(file))
+	alone := strings.TrimSpace(before) == ""
 	previous, _ := r.lineBefore(lineStart(content, start))
 	switch {
 	case dash.MatchString(before) && restOfLine.MatchString(after):
 		return r.blockItem(lineStart(content, start), lineEnd(content, end))
 	case alone && dash.MatchString(content[previous:lineEnd(content, previous)]) && restOfLine.MatchString(after):
 		return r.blockItem(previous, lineEnd(content, end))
-	case isHCL && (alone && hclBlock.MatchString(written) || hclKey.MatchString(before) && fix.Twin.File() == file && indentOf(text.Line(fix.Twin.Line)) == indentOf(before)):
+	case isHCL(file) && (alone && hclBlock.MatchString(written) || hclKey.MatchString(before) && indentOf(text.Line(fix.Twin.Line)) == indentOf(before)):
 		if !restOfLine.MatchString(strings.TrimPrefix(after, ",")) {
 			return nil
 		}
@@ -206,6 +196,9 @@ func (r remover) word() []model.Edit {
 		start, end = start-1, end+1
 	}
 	before := r.Content[lineStart(r.Content, start):start]
+	if continued := strings.TrimRight(r.Content[:start], " \t\r\n"); strings.TrimSpace(before) == "" && strings.HasSuffix(continued, " \\") && !strings.HasSuffix(continued, "taint \\") {
+		return []model.Edit{r.cut(len(continued)-len(" \\"), end)}
+	}
 	if !strings.HasSuffix(before, " ") || !strings.Contains(before, " taint ") {
 		return nil
 	}

@@ -2,9 +2,12 @@ package fix
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
 // State is what the renders say, in a form that does not depend on lines.
@@ -13,6 +16,38 @@ type State struct {
 	// outline names the objects and pools, and problems counts what could not be read.
 	outline  []string
 	problems int
+	// rest is every scalar of every manifest, outside its lists of entries.
+	rest []*tree.Node
+}
+
+var (
+	namesEntries = regexp.MustCompile(`olerat|[tT]aint|(?i)checksum|hash|^patches`)
+	// generatedSuffix is the hash that Kustomize adds to the name of a generated ConfigMap.
+	generatedSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+)
+
+func (s *State) addRest(object *model.Object) {
+	root, _ := object.Document.(*tree.Node)
+	root.Walk(func(at tree.Visit) bool {
+		if namesEntries.MatchString(at.Name()) {
+			return false
+		}
+		if at.Node.Text != "" {
+			s.rest = append(s.rest, at.Node)
+		}
+		return true
+	})
+}
+
+// Keeps reports whether all but the entries is as it was before some findings were fixed.
+// A string may differ if it was edited itself, or if it holds a copy of a list.
+func (s State) Keeps(before State, fixed []model.Finding) bool {
+	return slices.EqualFunc(before.rest, s.rest, func(was, is *tree.Node) bool {
+		same := was.Text == is.Text || generatedSuffix.ReplaceAllString(was.Text, "") == generatedSuffix.ReplaceAllString(is.Text, "")
+		return was.Kind == is.Kind && same ||
+			strings.Contains(was.Text, "olerations:") ||
+			slices.ContainsFunc(fixed, func(finding model.Finding) bool { return was.Span.Exact() && was.Span.Contains(finding.Span) })
+	})
 }
 
 // entries is one list. A malformed entry is written as nothing.
@@ -38,6 +73,7 @@ func (s *State) Add(input *model.Input) {
 			s.outline = append(s.outline, fmt.Sprint(pool.Name, pool.Labels))
 		}
 		for _, object := range unit.Objects {
+			s.addRest(object)
 			for _, pod := range object.Pods {
 				s.outline = append(s.outline, fmt.Sprint(object.ObjectRef, pod.Selection))
 			}

@@ -28,7 +28,7 @@ type Options struct {
 	// AcceptAll treats every finding as if the baseline held it.
 	AcceptAll bool
 
-	withoutPolicies, withoutExcludes bool
+	withoutExcludes bool
 }
 
 func (o Options) hasValues() bool {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/fix"
 	"github.com/kubetaint/kubetaint/internal/model"
 )
@@ -16,6 +17,8 @@ type Mending struct {
 	Before, After *model.Result
 	Changes       []fix.Change
 	Fixed         int
+	// Dropped are the findings that looked fixable, and whose fix did more or less than mend them.
+	Dropped []model.Finding
 }
 
 // mender fixes in rounds, since one fix may bring another to light.
@@ -54,7 +57,9 @@ func Mend(ctx context.Context, options Options) (*Mending, error) {
 		changed = m.fixed > fixed
 	}
 	for i := range mending.After.Findings {
-		mending.After.Findings[i].Edits = nil
+		if finding := &mending.After.Findings[i]; len(finding.Edits) > 0 {
+			finding.Edits, mending.Dropped = nil, append(mending.Dropped, *finding)
+		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.Edited)) {
 		mending.Changes = append(mending.Changes, fix.Change{Path: path, Before: m.original[path], After: m.Edited[path]})
@@ -83,6 +88,7 @@ func (m *mender) round(ctx context.Context, batch []model.Finding) error {
 		return err
 	}
 	var accepted []model.Finding
+	start := state
 	for waiting := [][]model.Finding{batch}; len(waiting) > 0; {
 		tried := waiting[0]
 		edited, _ := m.apply(slices.Concat(accepted, tried))
@@ -90,7 +96,7 @@ func (m *mender) round(ctx context.Context, batch []model.Finding) error {
 		switch waiting = waiting[1:]; {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case err == nil && after.Improves(state):
+		case err == nil && after.Improves(state) && after.Keeps(start, slices.Concat(accepted, tried)):
 			accepted, state = append(accepted, tried...), after
 		case len(tried) == 1:
 			m.refused[tried[0].Fingerprint] = true
@@ -128,10 +134,15 @@ func (m *mender) apply(findings []model.Finding) (edited map[string][]byte, fixe
 // state renders what the run does, and everything else that the files feed, whether it was asked for or excluded.
 func (m *mender) state(ctx context.Context, files []string, edited map[string][]byte) (state fix.State, err error) {
 	asked := m.Options
-	asked.Edited, asked.withoutPolicies = edited, true
+	asked.Edited, asked.Documents = edited, true
 	fed := asked
 	fed.Values, fed.Set, fed.SetString, fed.SetJSON, fed.SetFile = nil, nil, nil, nil, nil
-	fed.Paths, fed.withoutExcludes = slices.Concat(m.Paths, files), true
+	fed.Paths, fed.withoutExcludes = slices.Clone(files), true
+	// Where no root leads from a file to what it feeds, the paths must.
+	var roots config.Roots
+	if m.Root == "" && slices.ContainsFunc(files, func(file string) bool { return roots.Of(file) == "" }) {
+		fed.Paths = slices.Concat(m.Paths, files)
+	}
 	runs := []Options{fed}
 	if asked.hasValues() {
 		// A file of --values means nothing apart from its chart.

@@ -55,7 +55,7 @@ func (g *Group) loadPolicies(options Options) (err error) {
 		if g.policies, err = policies.Load(policies.Options{Paths: g.Config.Policies, Directory: g.Directory, Bundled: wanted}); err != nil {
 			return err
 		}
-		g.rules, g.Documents = append(g.rules, g.policies.Rules()...), !options.withoutPolicies
+		g.rules, g.Documents = append(g.rules, g.policies.Rules()...), true
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.Config.PolicyRules)) {
 		if names := g.ruleNames(); !slices.Contains(names, name) {

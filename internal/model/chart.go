@@ -5,6 +5,8 @@ type ChartFaults struct {
 	Unread []UnreadValue
 	Breaks []TemplateBreak
 	Missed []MissedPod
+	// Dormant are the tolerations values that a template which is switched off would print too.
+	Dormant []Span
 }
 
 // UnreadValue is a tolerations value that no template can read.

@@ -28,6 +28,7 @@ func (c *Contents) Add(other Contents) {
 	c.Pools = append(c.Pools, other.Pools...)
 	c.TaintLists = append(c.TaintLists, other.TaintLists...)
 	c.Problems = append(c.Problems, other.Problems...)
+	c.Dormant = append(c.Dormant, other.Dormant...)
 	c.Unread, c.Breaks, c.Missed = append(c.Unread, other.Unread...), append(c.Breaks, other.Breaks...), append(c.Missed, other.Missed...)
 }
 

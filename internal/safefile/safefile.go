@@ -33,7 +33,7 @@ func Writable(path string) error {
 	return file.Close()
 }
 
-// Write replaces a file, or what its symlink leads to, and keeps its mode.
+// Write replaces a file, or what its symlink leads to, and keeps its mode and owner.
 func Write(path string, data []byte) error {
 	info, err := os.Stat(path)
 	isNew := err != nil
@@ -55,6 +55,8 @@ func Write(path string, data []byte) error {
 		err = errors.New(err.Error()[strings.LastIndex(err.Error(), ": ")+2:])
 	} else if isNew {
 		err = os.Chmod(path, 0o644)
+	} else {
+		restoreOwner(path, info)
 	}
 	if signal.Stop(signals); len(signals) > 0 {
 		return ErrInterrupted

@@ -80,7 +80,12 @@ func (d Document) splitJSON() []Document {
 }
 
 // Parse reads the document. An empty one gives nil.
-func (d Document) Parse() (*Node, *Error) {
+func (d Document) Parse() (*Node, *Error) { return d.parse(true) }
+
+// ParseInFull is Parse without the shortcut for simple YAML.
+func (d Document) ParseInFull() (*Node, *Error) { return d.parse(false) }
+
+func (d Document) parse(shortcut bool) (*Node, *Error) {
 	// Each document gets a source of its own, so that it can be given an owner.
 	shared := d.Text.source
 	source := *shared
@@ -89,6 +94,11 @@ func (d Document) Parse() (*Node, *Error) {
 
 	if body := strings.TrimSpace(d.Content()); body != "" && (body[0] == '{' || body[0] == '[') && json.Valid([]byte(body)) {
 		return parseJSON(d)
+	}
+	if shortcut {
+		if root := parseSimple(d); root != nil {
+			return root, nil
+		}
 	}
 	return parseYAML(d)
 }

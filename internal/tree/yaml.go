@@ -207,17 +207,20 @@ func (c *converter) mapping(from *yaml.Node, to *converted, depth int) {
 	}
 }
 
-func (c *converter) scalar(from *yaml.Node, node *Node, start int) (end int) {
-	node.Kind, node.Text = String, from.Value
-	_, boolean := booleans[from.Value]
-	switch {
+func scalarKind(from *yaml.Node) Kind {
+	switch _, boolean := booleans[from.Value]; {
 	case from.Tag == yaml.NodeTagNull:
-		node.Kind = Null
+		return Null
 	case from.Tag == yaml.NodeTagBool, boolean && from.Style == 0:
-		node.Kind = Bool
+		return Bool
 	case from.Tag == yaml.NodeTagInt, from.Tag == yaml.NodeTagFloat:
-		node.Kind = Number
+		return Number
 	}
+	return String
+}
+
+func (c *converter) scalar(from *yaml.Node, node *Node, start int) (end int) {
+	node.Kind, node.Text = scalarKind(from), from.Value
 	end, textStart := scalarExtent(c.text.Content, start, from)
 	if textStart >= 0 {
 		c.text.placeText(node, textStart)

@@ -6,7 +6,7 @@ package max_seconds
 
 default limit := 3600
 
-limit := data.kubetaint.params.max_seconds.limit
+limit := to_number(data.kubetaint.params.max_seconds.limit)
 
 deny contains {"msg": msg, "path": array.concat(entry.path, ["tolerationSeconds"])} if {
 	some workload in data.kubetaint.workloads

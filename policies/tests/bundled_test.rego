@@ -69,5 +69,6 @@ test_max_seconds if {
 	max_seconds({"tolerationSeconds": 3601}, {}) == 1
 	max_seconds({"tolerationSeconds": 3600}, {}) == 0
 	max_seconds({"tolerationSeconds": 61}, {"limit": 60}) == 1
+	max_seconds({"tolerationSeconds": 61}, {"limit": "60"}) == 1
 	max_seconds({}, {"limit": 60}) == 0
 }

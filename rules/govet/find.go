@@ -17,9 +17,12 @@ type list struct {
 	kind     string
 	elements []ast.Expr
 	end      token.Pos
-	indexed  bool
+	// indexed means that positions count, and table that entries are picked from it one at a time.
+	indexed, table bool
 	// final means that the entries are used as they are, so that a field which they lack is a fault.
 	final bool
+	// passed means that another function may fill in what the entries lack.
+	passed bool
 	// assigned holds the fields that code sets afterwards.
 	assigned map[string]bool
 }
@@ -87,6 +90,7 @@ func read(pass *analysis.Pass, file *ast.File) *reader {
 			// A taint without an effect is a common way to name one, so only a field for a node's taints is held to more.
 			l.final = !lone && (l.kind == "Toleration" || len(names) > 0 && strings.HasSuffix(names[0], "Taints") && ast.IsExported(names[0]))
 			l.assigned = r.assignedFields(file, stack, l.kind)
+			r.followVariable(l, node, stack)
 			r.lists = append(r.lists, l)
 		}
 		return true
@@ -181,4 +185,39 @@ func (r *reader) assignedFields(file *ast.File, stack []ast.Node, kind string) m
 		}
 	}
 	return assigned
+}
+
+// followVariable looks at what becomes of the local variable that a list is assigned to.
+func (r *reader) followVariable(l *list, node ast.Node, stack []ast.Node) {
+	var variable types.Object
+	switch parent := stack[len(stack)-1].(type) {
+	case *ast.AssignStmt:
+		if name, ok := parent.Lhs[0].(*ast.Ident); ok && parent.Rhs[0] == node {
+			variable = r.TypesInfo.ObjectOf(name)
+		}
+	case *ast.ValueSpec:
+		variable = r.TypesInfo.ObjectOf(parent.Names[0])
+	}
+	isVariable := func(expression ast.Expr) bool {
+		if address, ok := expression.(*ast.UnaryExpr); ok {
+			expression = address.X
+		}
+		name, ok := expression.(*ast.Ident)
+		return ok && variable != nil && r.TypesInfo.ObjectOf(name) == variable
+	}
+	for use := range ast.Preorder(stack[0]) {
+		switch use := use.(type) {
+		case *ast.IndexExpr:
+			if isVariable(use.X) {
+				l.indexed, l.table = true, true
+			}
+		case *ast.RangeStmt:
+			l.table = l.table || isVariable(use.X)
+		case *ast.ExprStmt:
+			// A call whose result is not used can only be there to change its argument.
+			if call, ok := use.X.(*ast.CallExpr); ok && slices.ContainsFunc(call.Args, isVariable) {
+				l.passed = true
+			}
+		}
+	}
 }

@@ -22,7 +22,7 @@ var fieldOrder = map[string][]string{
 func (r *reader) fields(l *list, element ast.Expr, partial bool) map[string]model.Field {
 	literal, fields := literalOf(element), map[string]model.Field{}
 	for _, name := range fieldOrder[l.kind] {
-		fields[name] = model.Field{Unknown: partial || literal == nil || l.assigned[name]}
+		fields[name] = model.Field{Unknown: partial || l.passed || literal == nil || l.assigned[name]}
 	}
 	for i := 0; literal != nil && i < len(literal.Elts); i++ {
 		name, value := fieldOrder[l.kind][min(i, len(fieldOrder[l.kind])-1)], literal.Elts[i]
@@ -80,7 +80,11 @@ func (r *reader) unit() *model.Unit {
 	for _, l := range r.lists {
 		tolerations, taints := model.TolerationList{}, model.TaintList{Owner: owner, Outcome: "Kubernetes refuses the node", Open: !l.final}
 		for _, element := range l.elements {
-			if l.kind == "Taint" {
+			if l.kind == "Taint" && l.table {
+				alone := taints
+				alone.Entries = []model.Taint{r.taint(l, element, false)}
+				unit.TaintLists = append(unit.TaintLists, alone)
+			} else if l.kind == "Taint" {
 				taints.Entries = append(taints.Entries, r.taint(l, element, false))
 			} else {
 				tolerations.Entries = append(tolerations.Entries, r.toleration(l, element, false))

@@ -44,10 +44,10 @@ func (r *fieldReader) text(pair tree.Pair) model.Field {
 		defect.Span = value.Span
 		defect.Message = fmt.Sprintf("%s must be a string, but %s without quotes is %s", pair.Key.Text, value.Text, value.Kind)
 		defect.Hint = fmt.Sprintf("write %s: %q, or use quote if a template prints it", pair.Key.Text, value.Text)
-		if name := strings.ToLower(pair.Key.Text); name == "key" || name == "value" {
-			defect.Fix = &model.Fix{Kind: model.QuoteText, Span: value.Span, Old: value.Text}
-		} else {
+		if name := strings.ToLower(pair.Key.Text); name != "key" && name != "value" {
 			defect.Hint = "write the name of a valid " + name
+		} else if validate.Value(field) == nil {
+			defect.Fix = &model.Fix{Kind: model.QuoteText, Span: value.Span, Old: value.Text}
 		}
 	}
 	r.defects = append(r.defects, defect)

@@ -28,6 +28,7 @@ type file struct {
 
 	decoded  *tree.Text
 	prepared []byte
+	toMark   []keyToMark
 }
 
 func (f *file) text() *tree.Text {

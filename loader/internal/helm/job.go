@@ -54,6 +54,7 @@ type release struct {
 	stubs     string
 	allLayers []layer
 	written   []written
+	sampled   map[*file]bool
 	result    manifest.Result
 }
 
@@ -106,6 +107,7 @@ func (r *release) audit(documents []*document) {
 		r.result.Merge(r.Reader.Losses(layer.root))
 	}
 	r.reportUnread()
+	r.noteDormant(documents)
 	offered := r.offered()
 	r.reportWrongGuards(offered)
 	if r.misfilled {
@@ -140,7 +142,7 @@ func (r *release) renderWhatWorks() []*document {
 	const mostFailures, mostDiagnoses = 40, 2
 	var whole variant
 	if r.Sample {
-		whole.only = r.chart.reads().podTemplates
+		whole.only = r.podTemplates()
 	}
 	for diagnoses := 0; ; {
 		documents, failed := r.render(whole)

@@ -36,7 +36,10 @@ func (m *marks) suffix(site trace.Site) string { return suffixStart + m.Add(site
 
 func (m *marks) template(f *file) []byte {
 	if m != nil && !m.valuesOnly && (strings.Contains(f.text().Content, "kind") || mayHoldEntries(f.text().Content)) {
-		return []byte(steady(m.inText(f.text())))
+		if f.toMark == nil {
+			f.toMark = keysToMark(f.text())
+		}
+		return []byte(steady(m.at(f.toMark, f.text())))
 	}
 	if f.prepared == nil {
 		f.prepared = []byte(steady(f.text().Content))

@@ -67,21 +67,35 @@ func worthMarking(keys []writtenKey, index int) bool {
 }
 
 // inText returns a template, or a string that may become YAML, with a suffix on each key of interest.
-func (m *marks) inText(text *tree.Text) string {
-	content, blank := text.Content, blankActions(text.Content)
+func (m *marks) inText(text *tree.Text) string { return m.at(keysToMark(text), text) }
+
+// keyToMark is a key of interest, and the bounds of its value.
+type keyToMark struct {
+	writtenKey
+	valueStart, valueEnd int
+}
+
+func keysToMark(text *tree.Text) []keyToMark {
+	blank, found := blankActions(text.Content), []keyToMark{}
 	keys := writtenKeys(blank)
+	for index, key := range keys {
+		if worthMarking(keys, index) {
+			start, end := valueBounds(blank, key)
+			found = append(found, keyToMark{key, start, end})
+		}
+	}
+	return found
+}
+
+func (m *marks) at(keys []keyToMark, text *tree.Text) string {
 	var marked strings.Builder
 	done := 0
-	for index, key := range keys {
-		if !worthMarking(keys, index) {
-			continue
-		}
-		start, end := valueBounds(blank, key)
-		site := trace.Site{Key: text.Slice(key.start, key.end), Node: text.Slice(start, end)}
-		marked.WriteString(content[done:key.nameEnd] + m.suffix(site))
+	for _, key := range keys {
+		site := trace.Site{Key: text.Slice(key.start, key.end), Node: text.Slice(key.valueStart, key.valueEnd)}
+		marked.WriteString(text.Content[done:key.nameEnd] + m.suffix(site))
 		done = key.nameEnd
 	}
-	return marked.String() + content[done:]
+	return marked.String() + text.Content[done:]
 }
 
 // valueBounds finds what follows a key on its line.

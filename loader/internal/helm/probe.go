@@ -2,6 +2,7 @@ package helm
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,6 +76,9 @@ func (r *release) offered() []probe {
 		holder, _ := r.effective(path[:len(path)-1], true)
 		// Filling in a component that the values lack would make a template look for the rest of it.
 		placed := holder.Is(tree.Map) || path[0] == "global" || len(path) == 1
+		if r.Sample {
+			placed = placed && slices.ContainsFunc(slices.Collect(maps.Keys(r.podTemplates())), func(template *file) bool { return len(reads.printers(template, path)) > 0 })
+		}
 		if (node.Empty() || holdsEntries(node)) && placed && !slices.ContainsFunc(path, isIndex) && !reads.hasOwnShape(path) {
 			probes = append(probes, r.newProbe(path, len(probes)))
 		}

@@ -45,8 +45,10 @@ func Describe(area source.Area, chart string) Description {
 type Loan struct {
 	Description
 	// Fits means that it has a version that the borrower asks for.
-	Fits  bool
-	Loans []Loan
+	Fits bool
+	// Published means that the borrower takes it from a chart repository, so that an edit here does not reach it.
+	Published bool
+	Loans     []Loan
 }
 
 // Shelf is the charts that may be borrowed.
@@ -82,6 +84,7 @@ func (s Shelf) loans(chain []Description) []Loan {
 			return steps
 		}
 		best := slices.MinFunc(offers, func(a, b Loan) int { return cmp.Compare(distance(a), distance(b)) })
+		best.Published = need.Repository != "" && !strings.HasPrefix(need.Repository, "file://")
 		best.Loans = s.loans(append(slices.Clone(chain), best.Description))
 		loans = append(loans, best)
 	}

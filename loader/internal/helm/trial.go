@@ -47,7 +47,7 @@ const usualPrinter = `print the list with toYaml and nindent, as in {{- toYaml .
 
 // try renders the templates that may hold pods, with other values.
 func (r *release) try(overrides ...override) trial {
-	return r.judge(r.render(variant{only: r.chart.reads().podTemplates, overrides: overrides}))
+	return r.judge(r.render(variant{only: r.podTemplates(), overrides: overrides}))
 }
 
 func (r *release) judge(documents []*document, failed *failure) trial {

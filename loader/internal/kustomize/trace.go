@@ -83,7 +83,7 @@ func parseAll(text *tree.Text) []*tree.Node {
 }
 
 func (m *marker) mark(o *overlay) map[*input][]byte {
-	contents := map[*input][]byte{}
+	contents, stubsCRDs := map[*input][]byte{}, m.fields && !o.patchesCRDs()
 	for _, input := range o.sources {
 		if input.rendered != nil {
 			contents[input] = joinDocuments(input.rendered, func(root *tree.Node) []byte { return m.document(root, false) })
@@ -101,6 +101,11 @@ func (m *marker) mark(o *overlay) map[*input][]byte {
 					continue
 				}
 			}
+			// A CRD's schema is most of the work of a build, and has no say in where anything was written.
+			if head, _, cut := bytes.Cut(part, []byte("\nspec:")); cut && stubsCRDs && input.Role == Resource &&
+				bytes.Contains(head, []byte("\nkind: CustomResourceDefinition")) && bytes.Contains(head, []byte("\nmetadata:")) {
+				part, changed = head, true
+			}
 			parts = append(parts, part)
 		}
 		if changed {
@@ -108,6 +113,18 @@ func (m *marker) mark(o *overlay) map[*input][]byte {
 		}
 	}
 	return contents
+}
+
+// patchesCRDs reports whether a JSON patch or a replacement may need more of a CRD than its name.
+func (o *overlay) patchesCRDs() bool {
+	return slices.ContainsFunc(o.Files, func(file *File) bool {
+		for at := range file.Root.All() {
+			if at.Name() == "kind" && at.Node.Text == "CustomResourceDefinition" {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func (m *marker) document(root *tree.Node, patch bool) []byte {

@@ -65,7 +65,11 @@ func (r Reader) Text(text *tree.Text) Result {
 				reader.Via = match[1]
 			}
 		}
-		switch root, err := document.Parse(); {
+		parse := document.Parse
+		if r.Exhaustive {
+			parse = document.ParseInFull
+		}
+		switch root, err := parse(); {
 		case err != nil:
 			result.Merge(reader.unparsed(document, err))
 		case hasCommentedActions(content):
@@ -124,7 +128,7 @@ func (r Reader) Document(root *tree.Node) Result {
 	return result
 }
 
-// withoutSecrets empties a Secret's values, and places all of it at its kind, so that no report can show one.
+// withoutSecrets hides a Secret's values, and places all of it at its kind, so that no report can show one.
 func withoutSecrets(object *model.Object, root *tree.Node) *tree.Node {
 	if object.Kind != "Secret" {
 		return root
@@ -138,7 +142,9 @@ func withoutSecrets(object *model.Object, root *tree.Node) *tree.Node {
 	})
 	for _, key := range []string{"data", "stringData"} {
 		for at := range root.Get(key).All() {
-			at.Node.Text = ""
+			if at.Node.Text != "" {
+				at.Node.Kind, at.Node.Text = tree.String, "REDACTED"
+			}
 		}
 	}
 	root.Place(object.Span)

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -75,8 +76,7 @@ func (s scanner) enterKnownKind(at tree.Visit) bool {
 	}
 	inPlace := slices.Equal(at.Path[:len(at.Path)-1], s.holder)
 	collection := node.Is(tree.List) || node.Is(tree.Map)
-	where := strings.Join(s.holder, ".") + ".tolerations"
-	defect := model.Defect{Span: at.Key.Span, Hint: "move the list to " + where}
+	var defect model.Defect
 	switch {
 	case name == "tolerations" && inPlace:
 		s.add(at.Path, tree.Pair{Key: at.Key, Value: node}).InPodSpec = !s.object.IsRuntimeClass()
@@ -93,6 +93,7 @@ func (s scanner) enterKnownKind(at tree.Visit) bool {
 	default:
 		return true
 	}
+	defect.Span, defect.Hint = at.Key.Span, cmp.Or(defect.Hint, "move the list to "+strings.Join(s.holder, ".")+".tolerations")
 	s.object.Misplaced = append(s.object.Misplaced, defect)
 	return false
 }

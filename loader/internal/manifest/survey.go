@@ -49,7 +49,7 @@ func surveyDocument(content string) Topics {
 		topics |= Entries
 	}
 	// A command that taints, or a namespace or a policy that adds tolerations, bears on other workloads.
-	if pools.Mentioned(content) || topics.Has(Entries) && (containsAny(content, defaultTolerations, "kyverno.io") || topics.Has(Workloads) && containsAny(content, "taint") && taintCommand.MatchString(content)) ||
+	if pools.Mentioned(content) || topics.Has(Entries) && (containsAny(content, defaultTolerations, "kyverno.io") || topics.Has(Workloads) && runsTaintCommand(content)) ||
 		tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
 		topics |= Cluster
 	}
@@ -60,6 +60,23 @@ func surveyDocument(content string) Topics {
 }
 
 var taintCommand = regexp.MustCompile(`(?m)(kubectl|KUBECTL|adm)\b.*\btaint\b|(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
+
+func runsTaintCommand(content string) bool {
+	for {
+		before, after, found := strings.Cut(content, "taint")
+		if !found {
+			return false
+		}
+		end := len(before) + len("taint") + len(after)
+		if newline := strings.IndexByte(after, '\n'); newline >= 0 {
+			end -= len(after) - newline
+		}
+		if taintCommand.MatchString(content[strings.LastIndexByte(before, '\n')+1 : end]) {
+			return true
+		}
+		content = content[end:]
+	}
+}
 
 func containsAny(content string, words ...string) bool {
 	for _, word := range words {

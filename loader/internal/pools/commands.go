@@ -104,6 +104,7 @@ func (b *builder) bootstrapCommand(command shell.Command) {
 	}
 	b.format = "kubelet"
 	d := b.pool(b.fileName(), b.span, model.Open)
+	var repeated model.TaintList
 	for i, word := range command {
 		name, _, joined := strings.Cut(word.Content, "=")
 		value := word.Sub(min(len(name)+1, len(word.Content)), len(word.Content))
@@ -111,8 +112,10 @@ func (b *builder) bootstrapCommand(command shell.Command) {
 			value = command[i+1]
 		}
 		switch {
-		case name == "--register-with-taints" && (has("kubelet") || !joined), name == "--node-taint":
+		case name == "--register-with-taints" && (has("kubelet") || !joined):
 			d.add(kubeletTaints(value))
+		case name == "--node-taint":
+			repeated.Entries, repeated.Outcome = append(repeated.Entries, kubeletTaints(value).Entries...), cannotRegister
 		case name == "--node-label", name == "--node-labels" && !joined:
 			d.labelFlag(value)
 		default:
@@ -120,6 +123,7 @@ func (b *builder) bootstrapCommand(command shell.Command) {
 			d.flags(word)
 		}
 	}
+	d.add(repeated)
 }
 
 // arguments are a command's words: those before any flag, and those after each flag.

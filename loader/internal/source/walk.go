@@ -20,8 +20,8 @@ type Walker struct {
 	Area Area
 	// Top is the folder from which .gitignore files count. If it is empty they count from the start of a walk.
 	Top string
-	// Skip may leave out a folder.
-	Skip func(folder string) bool
+	// Skip may leave out a folder below the start, knowing which names it holds.
+	Skip func(folder string, holds func(name string) bool) bool
 	// Visit gets each file's resolved path, or its own with the reason why it cannot be followed.
 	Visit func(path string, err error)
 
@@ -41,19 +41,24 @@ func (w *Walker) Walk(start string) {
 	if w.folders == nil {
 		w.folders = map[string]bool{}
 	}
-	w.walk(start, above)
+	w.walk(start, above, true)
 }
 
-func (w *Walker) walk(folder string, patterns []gitignore.Pattern) {
+func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool) {
 	if w.folders[folder] {
 		return
 	}
-	w.folders[folder] = true
 	entries, err := os.ReadDir(folder)
-	if err != nil {
+	holds := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+	if !isStart && w.Skip(folder, holds) {
+		return
+	}
+	if w.folders[folder] = true; err != nil {
 		w.Visit(folder, err)
 	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" }) {
+	if holds(".gitignore") {
 		patterns = slices.Concat(patterns, w.patterns(folder))
 	}
 	matcher, steps := gitignore.NewMatcher(patterns), split(folder)
@@ -76,8 +81,8 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern) {
 		switch {
 		case !isFolder:
 			w.Visit(path, nil)
-		case !slices.Contains(skippedFolders, entry.Name()) && !w.Skip(path):
-			w.walk(path, patterns)
+		case !slices.Contains(skippedFolders, entry.Name()):
+			w.walk(path, patterns, false)
 		}
 	}
 }

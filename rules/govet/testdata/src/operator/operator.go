@@ -43,6 +43,14 @@ func partial(strip func(...corev1.Taint)) {
 	_ = Entry{}
 }
 
+func usedLater(fill func([]Entry), choice int) (Entry, corev1.Taint) {
+	filled := []Entry{{Value: "a"}, {Value: "a"}}
+	fill(filled)
+	counted := []Entry{{Key: "a"}, {Key: "a"}, {Key: "b"}} // want `duplicate-toleration`
+	table := []corev1.Taint{{Key: "a", Value: "1", Effect: "NoSchedule"}, {Key: "a", Value: "2", Effect: "NoSchedule"}}
+	return counted[2], table[choice]
+}
+
 type Toleration struct{ Key string }
 
 var other = []Toleration{{Key: "*"}, {Key: "*"}}

@@ -1,0 +1,91 @@
+package fix
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// Templates and modules serve values that nobody has rendered, so no render can vouch for a fix in them.
+// These tests ask the text itself.
+
+var (
+	action       = regexp.MustCompile(`\{\{|\{%|%\{|<%`)
+	controlLine  = regexp.MustCompile(`^\s*(\{\{-?\s*(if|else|with|range|end)\b[^}]*\}\}\s*)+$`)
+	printsAt     = regexp.MustCompile(`^\s*\{\{.*indent (\d+)`)
+	hclComputed  = regexp.MustCompile(`\b(var|local|each|count|module|data)\.|\$\{|\bdynamic\b|[?()\[\]]`)
+	hclIndexed   = regexp.MustCompile(`\b(var|local)\.[\w.-]+(\[\d|\.\d)|\b(element|slice)\(`)
+	suppressions = regexp.MustCompile(`^\s*(#|//).*kubetaint:ignore`)
+)
+
+func isTemplate(file string) bool { return strings.Contains(filepath.ToSlash(file), "/templates/") }
+
+func isHCL(file string) bool {
+	return slices.Contains([]string{".tf", ".tofu", ".tfvars"}, filepath.Ext(file))
+}
+
+// mayBeNeeded reports whether an entry may be no duplicate under other values, or more may hang on it than it shows.
+func (r remover) mayBeNeeded(fix model.Fix) bool {
+	file, twin := fix.Span.File(), r.Offset(fix.Twin.Line, fix.Twin.Column)
+	apart := fix.Twin.File() != file || twin > r.start
+	first := lineStart(r.Content, r.start)
+	previous, _ := r.lineBefore(first)
+	switch {
+	case slices.ContainsFunc(strings.Split(r.Content[previous:max(r.end, previous)], "\n"), suppressions.MatchString):
+		return true // the comment would pass to the next entry
+	case isHCL(file):
+		return apart || hclComputed.MatchString(r.Content[twin:r.end]) || hclIndexed.MatchString(r.Content)
+	case isTemplate(file) || action.MatchString(r.Content[r.start:r.end]):
+		return apart || action.MatchString(r.Content[twin:r.end]) || r.continues(indentOf(r.Content[first:]))
+	}
+	return false
+}
+
+// continues reports whether the actions after an entry may give it more fields.
+func (r remover) continues(indent int) bool {
+	line, end := r.lineAfter(lineEnd(r.Content, r.end))
+	for controlLine.MatchString(line) {
+		line, end = r.lineAfter(end)
+	}
+	if match := printsAt.FindStringSubmatch(line); match != nil {
+		depth, _ := strconv.Atoi(match[1]) // digits alone
+		return depth > indent
+	}
+	return indentOf(line) > indent || strings.HasPrefix(strings.TrimSpace(line), "{{")
+}
+
+// twinMayBeAbsent reports whether an entry's twin is a template's own, and some values would part the two.
+func twinMayBeAbsent(fix model.Fix, input *model.Input) bool {
+	if !isTemplate(fix.Twin.File()) || fix.Twin.File() == fix.Span.File() {
+		return false
+	}
+	text := tree.NewText(input.Content(fix.Twin.File()), nil)
+	before := text.Content[:text.Offset(fix.Twin.Line, fix.Twin.Column)]
+	return action.MatchString(before[max(strings.LastIndex(before, "olerations:"), 0):]) || slices.ContainsFunc(input.Units, func(unit *model.Unit) bool {
+		return slices.ContainsFunc(unit.Dormant, func(list model.Span) bool { return list.Contains(fix.Span) })
+	})
+}
+
+// aliasedElsewhere reports whether an alias takes the scalar at a place to where it is not the same field of the same sort of entry.
+func aliasedElsewhere(text *tree.Text, place model.Span) bool {
+	if !strings.Contains(text.Content, "*") || !anchor.MatchString(text.Content) {
+		return false
+	}
+	names, sorts := map[string]bool{}, map[bool]bool{}
+	for _, document := range text.Documents() {
+		root, _ := document.Parse()
+		for at := range root.All() {
+			if path := strings.Join(at.Path, "."); at.Node.Text != "" && at.Node.Span.Contains(place) {
+				if names[at.Name()] = true; strings.Contains(path, "olerat") || strings.Contains(path, "aint") {
+					sorts[strings.Contains(path, "olerat")] = true
+				}
+			}
+		}
+	}
+	return len(names) > 1 || len(sorts) > 1
+}
