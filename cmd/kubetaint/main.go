@@ -13,7 +13,7 @@ func main() {
 	// Ballast is never touched. It keeps the collector from running while the heap is small; a worker has its own settings.
 	var ballast []byte
 	if !slices.Contains(os.Args, cli.WorkerArgument) {
-		ballast = make([]byte, 24<<20)
+		ballast = make([]byte, 16<<20)
 	}
 	code := cli.Main(os.Args[1:], cli.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 	runtime.KeepAlive(ballast)
