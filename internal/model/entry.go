@@ -120,7 +120,7 @@ type TolerationList struct {
 	Open bool
 	// InPodSpec means that this is the list of a known kind's pod.
 	InPodSpec bool
-	// Filter means that the entries select tolerations and are given to no pod.
+	// Filter means that the entries are given to no pod, as when they only select tolerations.
 	Filter bool
 }
 

@@ -82,16 +82,3 @@ func (f *file) documentAround(span model.Span) (first, last int) {
 	}
 	return 1, text.LineAt(len(text.Content))
 }
-
-func (r *release) noteDormant(documents []*document) {
-	for template := range r.podTemplates() {
-		if slices.ContainsFunc(documents, func(d *document) bool { return d.template == template }) {
-			continue
-		}
-		for _, value := range r.writtenValues() {
-			if !value.node.Empty() && len(r.chart.reads().printers(template, value.path)) > 0 {
-				r.result.Dormant = append(r.result.Dormant, value.node.Span)
-			}
-		}
-	}
-}

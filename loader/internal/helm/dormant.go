@@ -1,0 +1,39 @@
+package helm
+
+import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+)
+
+// noteDormant finds the lists that a template which is switched off would print. One that no other template
+// prints is still checked for twins, which are twins whenever it is switched on.
+func (r *release) noteDormant(documents []*document) {
+	for _, value := range r.writtenValues() {
+		if !entry.ListLike(value.node) {
+			continue
+		}
+		on, off := false, false
+		for template := range r.podTemplates() {
+			if len(r.chart.reads().printers(template, value.path)) > 0 {
+				rendered := slices.ContainsFunc(documents, func(d *document) bool { return d.template == template })
+				on, off = on || rendered, off || !rendered
+			}
+		}
+		if off {
+			r.result.Dormant = append(r.result.Dormant, value.node.Span)
+		}
+		if winner, _ := r.effective(value.path, true); off && !on && winner == value.node && !value.foreign && value.key.Span.Exact() && len(r.dropped) == 0 {
+			r.checkTwins(tree.Pair{Key: value.key, Value: value.node})
+		}
+	}
+}
+
+func (r *release) checkTwins(pair tree.Pair) {
+	list := entry.Tolerations(pair, r.Reader.Comparisons)
+	if list.Filter = true; !slices.ContainsFunc(list.Entries, func(e model.Toleration) bool { return len(e.Defects) > 0 }) {
+		r.result.Objects = append(r.result.Objects, &model.Object{Span: pair.Key.Span, Lists: []model.TolerationList{list}})
+	}
+}
