@@ -143,8 +143,9 @@ func (r remover) blockItem(start, end int) []model.Edit {
 // enclosingItem removes the list item that a line belongs to, as an inline patch must go with its last operation.
 func (r remover) enclosingItem(start int) []model.Edit {
 	indent := indentOf(r.Content[start:])
-	for found := true; !strings.HasPrefix(strings.TrimSpace(r.Content[start:]), "- ") || indentOf(r.Content[start:]) > indent; {
-		if start, found = r.lineBefore(start); !found {
+	for !strings.HasPrefix(strings.TrimSpace(r.Content[start:]), "- ") || indentOf(r.Content[start:]) > indent {
+		previous, found := r.lineBefore(start)
+		if start = previous; !found {
 			return nil
 		}
 	}

@@ -63,7 +63,7 @@ func (t *Table) Columns(alike func(*model.Pool) string) []Shape {
 		for i, shape := range shapes {
 			fits[i] = byte(w.Judge(shape[0], nil).Fit())
 		}
-		if pattern := fmt.Sprint(w.keys(), fits); !seen[pattern] {
+		if pattern := fmt.Sprint(w.keys()) + string(fits); !seen[pattern] {
 			seen[pattern] = true
 			for i, shape := range shapes {
 				for _, pool := range shape {

@@ -80,13 +80,14 @@ func (r *reader) unit() *model.Unit {
 	for _, l := range r.lists {
 		tolerations, taints := model.TolerationList{}, model.TaintList{Owner: owner, Outcome: "Kubernetes refuses the node", Open: !l.final}
 		for _, element := range l.elements {
-			if l.kind == "Taint" && l.table {
+			switch {
+			case l.kind == "Taint" && l.table:
 				alone := taints
 				alone.Entries = []model.Taint{r.taint(l, element, false)}
 				unit.TaintLists = append(unit.TaintLists, alone)
-			} else if l.kind == "Taint" {
+			case l.kind == "Taint":
 				taints.Entries = append(taints.Entries, r.taint(l, element, false))
-			} else {
+			default:
 				tolerations.Entries = append(tolerations.Entries, r.toleration(l, element, false))
 				keys = append(keys, tolerations.Entries[len(tolerations.Entries)-1].Key)
 			}

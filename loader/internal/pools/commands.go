@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
 
@@ -124,111 +123,6 @@ func (b *builder) bootstrapCommand(command shell.Command) {
 		}
 	}
 	d.add(repeated)
-}
-
-// arguments are a command's words: those before any flag, and those after each flag.
-type arguments struct {
-	words []string
-	flags map[string][]*tree.Text
-}
-
-func parseArguments(command shell.Command) arguments {
-	a, flag := arguments{flags: map[string][]*tree.Text{}}, ""
-	for _, word := range command {
-		name, _, joined := strings.Cut(word.Content, "=")
-		switch {
-		case strings.HasPrefix(name, "-") && joined:
-			flag, a.flags[name] = "", append(a.flags[name], word.Sub(len(name)+1, len(word.Content)))
-		case strings.HasPrefix(name, "-"):
-			flag, a.flags[name] = name, append([]*tree.Text{}, a.flags[name]...)
-		case flag != "":
-			if a.flags[flag] = append(a.flags[flag], word); !slices.Contains([]string{"--labels", "--nodepool-labels", "--taints"}, flag) {
-				flag = ""
-			}
-		default:
-			a.words = append(a.words, word.Content)
-		}
-	}
-	return a
-}
-
-// after returns the word that follows a subcommand, and whether the command has that subcommand.
-func (a arguments) after(subcommand string) (string, bool) {
-	_, rest, found := strings.Cut(" "+strings.Join(a.words, " ")+" ", " "+subcommand+" ")
-	word, _, _ := strings.Cut(rest, " ")
-	return word, found
-}
-
-func (a arguments) is(subcommand string) bool {
-	_, found := a.after(subcommand)
-	return found
-}
-
-func (a arguments) value(names ...string) *tree.Node {
-	for _, name := range names {
-		if values := a.flags[name]; len(values) > 0 {
-			return values[0].Node()
-		}
-	}
-	return nil
-}
-
-var kubectlValueFlags = []string{
-	"-l", "--selector", "-n", "--namespace", "--context", "--kubeconfig", "--cluster", "--user", "-s", "--server", "--token", "--as", "--as-group",
-	"-o", "--output", "--template", "--field-manager", "--request-timeout", "-v", "--certificate-authority", "--client-key", "--client-certificate", "--cache-dir",
-}
-
-func (b *builder) kubectl(command shell.Command) {
-	var words []*tree.Text
-	for i := 0; i < len(command); i++ {
-		if word := command[i].Content; slices.Contains(kubectlValueFlags, word) {
-			i++
-		} else if !strings.HasPrefix(word, "-") && (len(words) > 0 || word != "adm" && !tree.HasPlaceholder(word)) {
-			words = append(words, command[i])
-		}
-	}
-	if len(words) < 2 || words[0].Content != "taint" {
-		return
-	}
-	a := parseArguments(command)
-	selector := a.value("-l", "--selector")
-	first := slices.IndexFunc(words, func(word *tree.Text) bool {
-		return strings.ContainsAny(word.Content, "=:") || strings.HasSuffix(word.Content, "-")
-	})
-	if first < 0 {
-		first = max(len(words)-1, 2)
-	}
-	list := model.TaintList{Outcome: "the command fails"}
-	for _, word := range words[first:] {
-		list.Entries = append(list.Entries, validate.Spec(word, true))
-	}
-	if a.flags["--dry-run"] != nil || !slices.ContainsFunc(list.Entries, func(taint model.Taint) bool { return !taint.Removal }) {
-		b.check(list)
-		return
-	}
-	var names []string
-	for _, word := range words[1:first] {
-		if !slices.Contains([]string{"node", "nodes", "no"}, word.Content) {
-			names = append(names, word.Content[strings.LastIndexByte(word.Content, '/')+1:])
-		}
-	}
-	if len(names) == 0 && a.flags["--all"] != nil {
-		names = []string{"all nodes"}
-	} else if len(names) == 0 {
-		names = []string{selector.Scalar()}
-	}
-	b.format = "kubectl"
-	for i, name := range names {
-		d := b.existing(name, model.Open)
-		if i == 0 {
-			d.add(list)
-		} else {
-			d.Add(list)
-		}
-		if selector != nil && !strings.ContainsAny(selector.Text, "!( ") {
-			d.labelFlag(selector.Embedded())
-		}
-	}
 }
 
 // existing returns the pool of a name that an earlier command has made, or else a new one.
