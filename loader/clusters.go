@@ -127,10 +127,11 @@ func poolsOf(parts []*part, chosen func(*part) bool) []*model.Pool {
 			}
 			for _, pool := range p.unit.Pools {
 				position := pool.Span.Position()
-				identity := fmt.Sprint(position, pool.Name, pool.Labels)
-				for _, taint := range pool.Taints {
-					identity += " " + taint.String()
+				taints := make([]string, len(pool.Taints))
+				for i := range pool.Taints {
+					taints[i] = pool.Taints[i].String()
 				}
+				identity := fmt.Sprint(position, pool.Name, pool.Labels, taints)
 				if !seen[identity] && ranks[position] <= rank {
 					found, ranks[position] = append(found, pool), rank
 				}

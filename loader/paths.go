@@ -112,6 +112,9 @@ func (l *load) readStdin() (err error) {
 
 // text reads a resolved path or a stream.
 func (l *load) text(path string) (*tree.Text, error) {
+	if f := l.byPath[path]; f != nil && f.err != nil {
+		return nil, f.err // it is a symlink that may not be followed
+	}
 	data, isStream := l.streams[path]
 	if !isStream {
 		var err error
@@ -128,7 +131,7 @@ func (l *load) content(path string) string {
 	if known {
 		return content
 	}
-	if f := l.byPath[path]; (f == nil || f.err != nil) && l.streams[path] == nil {
+	if l.byPath[path] == nil && l.streams[path] == nil {
 		if _, err := l.area.Resolve(path); err != nil {
 			return ""
 		}

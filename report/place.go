@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bufio"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -57,8 +59,14 @@ func WritePlacements(out io.Writer, tables []*placement.Table, options Options) 
 	return w.out.Flush()
 }
 
-func placementsJSON(out io.Writer, tables []*placement.Table, directory string) error {
-	placements, unused := []jsonPlacement{}, []jsonUnused{}
+// placementsJSON writes one workload at a time, since the whole has a cell for each workload and each Node.
+func placementsJSON(stream io.Writer, tables []*placement.Table, directory string) error {
+	w, unused, separator := textWriter{out: bufio.NewWriter(stream)}, []jsonUnused{}, ""
+	write := func(value any, indent string) {
+		data, _ := json.MarshalIndent(value, indent, "  ") // it holds only strings and numbers
+		w.printf("%s", data)
+	}
+	w.printf("{\n  \"version\": 1,\n  \"placements\": [")
 	for _, table := range tables {
 		used := map[*model.Pool]bool{}
 		for _, workload := range table.Workloads {
@@ -67,7 +75,9 @@ func placementsJSON(out io.Writer, tables []*placement.Table, directory string) 
 				item.Pools = append(item.Pools, jsonFit{pool.Name, row[pool].Fit.String(), row[pool].Reasons})
 				used[pool] = used[pool] || row[pool].Fit != placement.No
 			}
-			placements = append(placements, item)
+			w.printf("%s\n    ", separator)
+			write(item, "    ")
+			separator = ","
 		}
 		for _, pool := range table.Pools {
 			if !used[pool] {
@@ -75,11 +85,10 @@ func placementsJSON(out io.Writer, tables []*placement.Table, directory string) 
 			}
 		}
 	}
-	return encodeJSON(out, struct {
-		Version     int             `json:"version"`
-		Placements  []jsonPlacement `json:"placements"`
-		UnusedPools []jsonUnused    `json:"unusedPools"`
-	}{1, placements, unused})
+	w.printf("\n  ],\n  \"unusedPools\": ")
+	write(unused, "  ")
+	w.printf("\n}\n")
+	return w.out.Flush()
 }
 
 var fitWords = map[placement.Answer]string{placement.Yes: "yes", placement.No: "no", placement.Unknown: "?"}

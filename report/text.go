@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,7 +116,11 @@ func (w textWriter) snippet(span model.Span, gutter, most int, painted, mark str
 		return
 	}
 	for number := span.Line; number <= span.EndLine && number < span.Line+most; number++ {
-		line := []rune(w.result.Line(span.File(), number))
+		written := w.result.Line(span.File(), number)
+		if len(written) > longest*longest {
+			return
+		}
+		line := []rune(written)
 		start, end := len(line)-len([]rune(strings.TrimLeft(string(line), " \t"))), len(line)
 		if number == span.Line {
 			start = min(span.Column-1, len(line))
@@ -127,6 +132,7 @@ func (w textWriter) snippet(span model.Span, gutter, most int, painted, mark str
 			return
 		}
 		before, marked, after := string(line[:start]), string(line[start:end]), string(line[end:])
+		before, after = withoutCredentials(before), withoutCredentials(after)
 		if len(line) > longest {
 			// A minified file has other objects on the same line.
 			marked, after = clip(marked, longest), "…"
@@ -139,6 +145,11 @@ func (w textWriter) snippet(span model.Span, gutter, most int, painted, mark str
 		w.printf("  %s %s"+painted+"\n", w.paint(faint, strings.Repeat(" ", gutter)+" |"), strings.Repeat(" ", uniseg.StringWidth(printable(before))), underline)
 	}
 }
+
+var credential = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|api[-_]?key)\w*["']?[=: ]+["']?)[^\s"',]+`)
+
+// withoutCredentials hides what a command, or a one-line manifest, has beside the fault.
+func withoutCredentials(text string) string { return credential.ReplaceAllString(text, "${1}…") }
 
 // renderedBy lists the objects that show a finding, when its own file does not make that plain.
 func renderedBy(finding model.Finding) string {

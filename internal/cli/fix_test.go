@@ -16,7 +16,10 @@ import (
 func fixes(t *testing.T, before, want files, arguments ...string) (folder string) {
 	t.Helper()
 	folder, patched := before.write(t), before.write(t)
-	if patch := execute(patched, "", append(arguments, "--diff")...).stdout; patch != "" {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Log("without git, the patch is not applied")
+		patched = folder
+	} else if patch := execute(patched, "", append(arguments, "--diff")...).stdout; patch != "" {
 		apply := exec.Command("git", "apply", "--whitespace=nowarn")
 		apply.Dir, apply.Stdin, apply.Env = patched, strings.NewReader(patch), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 		if output, err := apply.CombinedOutput(); err != nil {

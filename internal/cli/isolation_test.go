@@ -62,6 +62,14 @@ kind: Secret
 stringData:
   values.yaml: |
     tolerations: [{key: PRIVATE WORD}]
+-- repo/star.yaml --
+tolerations: []
+password: *PRIVATE
+-- repo/join.sh --
+K3S_TOKEN=PRIVATE k3s agent --node-taint a=b:Never
+-- repo/generator/kustomization.yaml --
+resources: [../k/pod.yaml]
+secretGenerator: [{name: a, literals: [PRIVATE]}]
 -- repo/torn.yaml --
 tolerations: []
 password: "PRIVATE WORD
@@ -73,7 +81,8 @@ password: "PRIVATE WORD
 	top.writeIn(t, folder)
 	repo := filepath.Join(folder, "repo")
 	must(t, os.Chmod(filepath.Join(repo, "plugin/run.sh"), 0o755))
-	for link, target := range map[string]string{"link.yaml": "../outside/pod.yaml", "linked": "../outside", "c/word.txt": "../../outside/word.txt", "loop": ".", "a.yaml": "b.yaml", "b.yaml": "a.yaml"} {
+	for link, target := range map[string]string{"link.yaml": "../outside/pod.yaml", "linked": "../outside", "c/word.txt": "../../outside/word.txt", "c/values-prod.yaml": "../../outside/pod.yaml",
+		"loop": ".", "a.yaml": "b.yaml", "b.yaml": "a.yaml"} {
 		must(t, os.Symlink(target, filepath.Join(repo, link)))
 	}
 	must(t, syscall.Mkfifo(filepath.Join(repo, "pipe.yaml"), 0o644))
@@ -85,6 +94,8 @@ password: "PRIVATE WORD
 	if _, err := os.Stat(filepath.Join(folder, "ran")); err == nil || contacts.Load() > 0 {
 		t.Errorf("it ran a program or opened %d connections", contacts.Load())
 	}
+	execute(repo, "", "--output", "json=link.yaml").fails(t, "a symlink leads it out")
+	execute(repo, "", "--write-baseline", "linked/new.json").fails(t, "a symlink leads it out")
 	// The same files are read once they are inside the area.
 	contains(t, execute(folder, "", "--root", ".").stdout, "PRIVATE WORD")
 }

@@ -29,6 +29,14 @@ func TestPastALimitTheRestIsStillChecked(t *testing.T) {
 	for i := 1; i < 40; i++ {
 		doubling += fmt.Sprintf("  a%d = \"${local.a%d}${local.a%[2]d}\"\n", i, i-1)
 	}
+	diamond := files{"k30/kustomization.yaml": "resources: []"}
+	for i := range 30 {
+		next := fmt.Sprintf("resources: [../k%02d]", i+1)
+		maps.Copy(diamond, files{
+			fmt.Sprintf("k%02d/kustomization.yaml", i): fmt.Sprintf("resources: [../l%02d, ../m%02[1]d]", i),
+			fmt.Sprintf("l%02d/kustomization.yaml", i): next, fmt.Sprintf("m%02d/kustomization.yaml", i): next,
+		})
+	}
 	archived := chartWith(barePod, "")
 	archived["c/charts/bomb.tgz"] = files{"Chart.yaml": chartYAML, "zeros": strings.Repeat("\x00", 8<<20)}.archive(t)
 	for name, c := range map[string]struct {
@@ -45,6 +53,9 @@ func TestPastALimitTheRestIsStillChecked(t *testing.T) {
 		"endless range":        {chartWith("{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}", ""), "time limit of 5s"},
 		"archive bomb":         {archived, "unpacks past the limit"},
 		"kustomization cycle":  {files{"k/kustomization.yaml": "resources: [../l]", "l/kustomization.yaml": "resources: [../k]"}, "without limit"},
+		"diamond of bases":     {diamond, "bases nest past the limit"},
+		"long script":          {files{"a.sh": "# taints\n$((" + strings.Repeat("!", 1<<20) + "1))"}, "limit of 256 KiB"},
+		"many items":           {files{"b.yaml": "tolerations: [" + strings.Repeat("a,", 9_000_000) + "]"}, "more lines and items than the limit"},
 		"huge count":           {files{"m.tf": `resource "aws_eks_node_group" "a" { count = 1000000000 }`}, "expands past the limit"},
 		"doubling locals":      {files{"m.tf": doubling + "}\n" + `resource "aws_eks_node_group" "a" { node_group_name = local.a39 }`}, "limit"},
 		"module cycle":         {files{"m.tf": "# taints\nmodule \"a\" { source = \"./\" }"}, "modules nest past the limit"},
@@ -79,6 +90,21 @@ func TestAHundredThousandTolerations(t *testing.T) {
 	node := "apiVersion: v1\nkind: Node\nmetadata: {name: a}\nspec: {taints: [{key: k5, effect: NoExecute}]}\n"
 	folder := files{"pod.yaml": podHead + list.String(), "node.yaml": node}.write(t)
 	capped(t, folder, "--disable unmatched-toleration").expect(t, "pod.yaml:100006:7 duplicate-toleration")
+}
+
+func TestLongInputsWithinTheLimits(t *testing.T) {
+	var taints strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&taints, "  - {key: k%d, effect: NoSchedule}\n", i)
+	}
+	report := capped(t, files{
+		"node.yaml": "apiVersion: v1\nkind: Node\nmetadata: {name: a}\nspec:\n  taints:\n" + taints.String(),
+		"line.json": `{"tolerations": [{"key": "k1"}` + strings.Repeat(`, {"key": "k1"}`, 5000) + "]}",
+		"deep.sh":   "# taints\n$((" + strings.Repeat("!", 250<<10) + "1))",
+	}.write(t), "")
+	if report.Summary.Warnings != 5000 || report.Summary.Errors != 0 || report.Summary.Pools != 1 {
+		t.Errorf("%+v", report.Summary)
+	}
 }
 
 func TestFileSizeLimit(t *testing.T) {

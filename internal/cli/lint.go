@@ -2,8 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -116,5 +118,13 @@ func (r *lintRun) report(result *model.Result) error {
 }
 
 func (r *lintRun) writeFile(name string, data []byte) error {
-	return model.FileError("write", name, safefile.Write(absolute(r.options.Directory, name), data))
+	directory := r.options.Directory
+	path := absolute(directory, name)
+	for _, part := range []string{path, filepath.Dir(path)} {
+		resolved, err := filepath.EvalSymlinks(part)
+		if top := config.GitTop(directory); err == nil && model.Under(directory, part) && !model.Under(cmp.Or(top, directory), resolved) && !filepath.IsAbs(name) {
+			return fmt.Errorf("cannot write %s: a symlink leads it out of the repository", name)
+		}
+	}
+	return model.FileError("write", name, safefile.Write(path, data))
 }

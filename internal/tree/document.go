@@ -13,6 +13,8 @@ import (
 const (
 	MaxDepth        = 500
 	MaxAliasedNodes = 1_000_000
+	// MaxSeparators bounds the lines and commas of a document, and so the memory that its nodes take.
+	MaxSeparators = 8_000_000
 )
 
 // Error is why a document could not be read.
@@ -86,6 +88,9 @@ func (d Document) Parse() (*Node, *Error) { return d.parse(true) }
 func (d Document) ParseInFull() (*Node, *Error) { return d.parse(false) }
 
 func (d Document) parse(shortcut bool) (*Node, *Error) {
+	if content := d.Content(); len(content) > MaxSeparators && strings.Count(content, "\n")+strings.Count(content, ",")-strings.Count(content, ",\n") > MaxSeparators {
+		return nil, &Error{d.Text.Span(d.Start, d.Start), fmt.Sprintf("it has more lines and items than the limit of %d", MaxSeparators), true}
+	}
 	// Each document gets a source of its own, so that it can be given an owner.
 	shared := d.Text.source
 	source := *shared
@@ -162,6 +167,15 @@ func MentionsKind(content string, wanted func(kind string) bool) bool {
 			}
 		}
 	}
+}
+
+// CheckSize refuses a script or a settings file that is large enough to exhaust a parser which has no limits of its own.
+func (t *Text) CheckSize() *Error {
+	const most = 256 << 10
+	if len(t.Content) > most {
+		return &Error{t.Span(0, 0), fmt.Sprintf("it is larger than the limit of %d KiB for its format", most>>10), true}
+	}
+	return t.CheckNesting()
 }
 
 // CheckNesting refuses a text whose brackets would overflow the stack of a parser that has no limit of its own.

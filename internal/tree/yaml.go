@@ -62,7 +62,12 @@ var errorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 // syntaxError finds the line at fault: the first that makes the document fail in this way.
 // The parser's own number is often that of the enclosing block.
 func syntaxError(text *Text, content string, firstLine int, err error) *Error {
-	reason := func(err error) string { return errorPrefix.ReplaceAllString(err.Error(), "") }
+	reason := func(err error) string {
+		if strings.Contains(err.Error(), "unknown anchor") {
+			return `a value starts with "*" and names no anchor` // the library quotes it, and it may be a password
+		}
+		return errorPrefix.ReplaceAllString(err.Error(), "")
+	}
 	starts := NewText(content, nil).lines()
 	index := sort.Search(len(starts)-1, func(i int) bool {
 		_, partial := decodeYAML(content[:starts[i+1]])

@@ -103,6 +103,9 @@ func (t trial) beyond(control trial) []fault {
 	}
 	var added []fault
 	for _, f := range t.faults {
+		if allowed[sort{f.template, true}] > 0 && !f.fatal {
+			continue // the control could not show whether it has this fault too
+		}
 		if allowed[sort{f.template, f.fatal}]--; allowed[sort{f.template, f.fatal}] == -1 {
 			added = append(added, f)
 		}

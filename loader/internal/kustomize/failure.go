@@ -84,6 +84,9 @@ func (o *overlay) reason(err error) string {
 	for _, folder := range o.Area.Paths {
 		reason = strings.ReplaceAll(reason, folder+string(filepath.Separator), "")
 	}
+	if strings.Contains(reason, "literal source") {
+		return "a generator has a literal that is not KEY=VALUE"
+	}
 	// Kustomize quotes whole patches and objects, which may be secret.
 	if quoted := strings.IndexAny(reason, "{"); quoted > 0 {
 		reason = reason[:quoted] + "…"

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -49,18 +50,20 @@ type Closure struct {
 	Files []*File
 	// References are those of all the files, in the order in which Kustomize applies them.
 	References []Reference
-	// Cycle is set if a kustomization includes itself.
+	// Cycle is set if a kustomization includes itself, or its bases too many times.
 	Cycle *model.Problem
 }
 
 // Closure follows a kustomization's references without building it.
 func (g *Graph) Closure(top *File) Closure {
 	var closure Closure
-	seen := map[*File]bool{}
+	// Kustomize builds a base once for each way that leads to it.
+	const mostBuilds = 2000
+	seen, builds := map[*File]bool{}, map[*File]int{}
 	var follow func(chain []*File)
 	follow = func(chain []*File) {
 		file := chain[len(chain)-1]
-		seen[file] = true
+		seen[file], builds[file] = true, 1
 		closure.Files = append(closure.Files, file)
 		for _, reference := range file.References {
 			if reference.Role == Nested {
@@ -77,11 +80,14 @@ func (g *Graph) Closure(top *File) Closure {
 				case !seen[nested]:
 					follow(append(chain, nested))
 				}
+				builds[file] = min(builds[file]+builds[g.Folder(reference.Path)], mostBuilds+1)
 			}
 			closure.References = append(closure.References, reference)
 		}
 	}
-	follow([]*File{top})
+	if follow([]*File{top}); builds[top] > mostBuilds && closure.Cycle == nil {
+		closure.Cycle = &model.Problem{Span: top.Anchor(), Broken: true, Message: fmt.Sprintf("its bases nest past the limit of %d builds", mostBuilds)}
+	}
 	return closure
 }
 

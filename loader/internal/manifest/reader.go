@@ -82,11 +82,13 @@ func (r Reader) Text(text *tree.Text) Result {
 	return result
 }
 
+var comment = regexp.MustCompile(`(?m)(^|\s)(#|//).*`)
+
 // unparsed says what became of a document that is not YAML.
 func (r Reader) unparsed(document tree.Document, err *tree.Error) Result {
 	content := document.Content()
 	topics := surveyDocument(content)
-	problem := model.Problem{Span: err.Span, Message: "this document does not parse: " + err.Message, Broken: MentionsEntries(content)}
+	problem := model.Problem{Span: err.Span, Message: "this document does not parse: " + err.Message, Broken: MentionsEntries(comment.ReplaceAllString(content, ""))}
 	switch {
 	case topics == 0:
 		return Result{}

@@ -13,7 +13,7 @@ import (
 
 // parseTOML has the library judge the document, and then places its keys and strings.
 func parseTOML(text *tree.Text) (*tree.Node, *tree.Error) {
-	if err := text.CheckNesting(); err != nil {
+	if err := text.CheckSize(); err != nil {
 		return nil, err
 	}
 	r := tomlReader{text: text}

@@ -51,7 +51,7 @@ func Run(command Command) Script {
 var templateAction = regexp.MustCompile(`\{\{[^\n]*?\}\}|\{%[^\n]*?%\}|%\{[^\n]*?\}|<%[^\n]*?%>|\$\{!?\w+(\.|::)[^}\n]*\}|<[a-zA-Z][\w.-]*>`)
 
 func (s *Script) parse(text *tree.Text, depth int) *tree.Error {
-	if err := text.CheckNesting(); err != nil {
+	if err := text.CheckSize(); err != nil {
 		return err
 	}
 	content := templateAction.ReplaceAllStringFunc(text.Content, func(action string) string { return placeholder(len(action)) })
