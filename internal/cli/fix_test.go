@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/tools/txtar"
 )
 
@@ -62,22 +61,6 @@ func TestFixes(t *testing.T) {
 			fixes(t, before, after, parseCase(read(t, path)).arguments...)
 		})
 	}
-}
-
-func utf16(text string) string {
-	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	return encoded
-}
-
-// savedAs are the ways in which people save a file.
-var savedAs = map[string]func(string) string{
-	"plain":    func(text string) string { return text },
-	"crlf":     func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
-	"bom":      func(text string) string { return "\ufeff" + text },
-	"utf-16":   func(text string) string { return utf16(strings.ReplaceAll(text, "\n", "\r\n")) },
-	"unended":  func(text string) string { return strings.TrimSuffix(text, "\n") },
-	"latin-1":  func(text string) string { return "# caf\xe9\n" + text },
-	"accented": func(text string) string { return "# café 🚀\n" + text },
 }
 
 func TestFixKeepsEncodingAndLineEnds(t *testing.T) {

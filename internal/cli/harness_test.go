@@ -151,3 +151,7 @@ func (o outcome) fails(t testing.TB, parts ...string) {
 	}
 	contains(t, o.stderr, parts...)
 }
+
+func chartWith(template, values string) files {
+	return files{"c/Chart.yaml": chartYAML, "c/templates/a.yaml": template, "c/values.yaml": values}
+}

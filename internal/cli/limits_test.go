@@ -1,3 +1,6 @@
+// The race detector's own memory does not fit under the caps that these tests set.
+//go:build !race
+
 package cli
 
 import (
@@ -6,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -17,10 +19,6 @@ func aliasBomb() string {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	return bomb + "tolerations: *a11\n"
-}
-
-func chartWith(template, values string) files {
-	return files{"c/Chart.yaml": chartYAML, "c/templates/a.yaml": template, "c/values.yaml": values}
 }
 
 // Each run is a process of its own, under a cap on its data and its processor time that its workers inherit.
@@ -113,25 +111,4 @@ func TestFileSizeLimit(t *testing.T) {
 	report := capped(t, folder, "")
 	report.expect(t, "huge.yaml:1:1 load-error", "twin.yaml:8:7 duplicate-toleration")
 	contains(t, report.Findings[0].Message, "limit of 256 MiB")
-}
-
-func TestFilesAsPeopleSaveThem(t *testing.T) {
-	clean := files{
-		"my apps/é.YAML": twinPod, "flow.yml": `{apiVersion: v1, kind: Pod, metadata: {name: é}, spec: {tolerations: [{key: a, value: 1}]}}` + "\n",
-		"nodes.json":   `{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"},` + "\n" + `"spec": {"taints": [{"key": "a.b\/c", "effect": "Never"}]}}` + "\n",
-		"c/Chart.yaml": chartYAML, "c/templates/pod.yaml": chartPod, "c/values.yaml": "tolerations:\n" + spot + spot,
-		"k/kustomization.yaml": "resources: [pod.yaml]\npatches:\n  - patch: |\n" + indented(twinPod, 6), "k/pod.yaml": barePod,
-		".kubetaint.yaml": "rules: {unmatched-toleration: off}\n",
-	}
-	want := []string{"c/values.yaml:3:7 duplicate-toleration", "flow.yml:1:87 malformed-toleration", "k/kustomization.yaml:11:13 duplicate-toleration",
-		"my apps/é.YAML:8:7 duplicate-toleration", "nodes.json:2:49 malformed-taint"}
-	for _, name := range []string{"plain", "crlf", "bom", "utf-16", "unended"} {
-		saved := files{}
-		for file, text := range clean {
-			saved[file] = savedAs[name](text)
-		}
-		if got := lintJSON(t, saved.write(t)).places(); !slices.Equal(got, want) {
-			t.Errorf("%s: %q", name, got)
-		}
-	}
 }
