@@ -3,19 +3,11 @@ package main
 
 import (
 	"os"
-	"runtime"
-	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/cli"
+	_ "github.com/kubetaint/kubetaint/internal/gctune"
 )
 
 func main() {
-	// Ballast is never touched. It keeps the collector from running while the heap is small; a worker has its own settings.
-	var ballast []byte
-	if !slices.Contains(os.Args, cli.WorkerArgument) {
-		ballast = make([]byte, 16<<20)
-	}
-	code := cli.Main(os.Args[1:], cli.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+	os.Exit(cli.Main(os.Args[1:], cli.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }
