@@ -22,7 +22,7 @@ e2e: build
 
 # Compares with helm template and kustomize build, which must be on PATH.
 compare: build
-	go test -tags e2e -count 1 -timeout 30m -v ./e2e -run TestAgreesWithHelmAndKustomize -folder '$(abspath $(FOLDER))'
+	go test -tags e2e -count 1 -timeout 30m -v ./e2e -run 'TestAgreesWithHelmAndKustomize|TestShortcutsChangeNoFinding' -folder '$(abspath $(FOLDER))'
 
 # Times kubetaint beside kube-linter and conftest, which must be on PATH. See docs/performance.md.
 bench: build

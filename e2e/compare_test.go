@@ -126,3 +126,12 @@ func workloadsIn(output string) (workloads []string) {
 	slices.Sort(workloads)
 	return workloads
 }
+
+func TestShortcutsChangeNoFinding(t *testing.T) {
+	s := newScratch(t)
+	s.folder = *folder
+	const lint = "kubetaint --fail-on never --format gitlab"
+	if quick, full := s.run(lint, 0), s.run(lint+" --exhaustive", 0); quick != full {
+		t.Errorf("the findings are\n%s\nand with --exhaustive\n%s", quick, full)
+	}
+}
