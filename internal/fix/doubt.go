@@ -39,7 +39,8 @@ func (r remover) mayBeNeeded(fix model.Fix) bool {
 	case slices.ContainsFunc(strings.Split(r.Content[previous:max(r.end, previous)], "\n"), suppressions.MatchString):
 		return true // the comment would pass to the next entry
 	case isHCL(file):
-		return apart || hclComputed.MatchString(r.Content[twin:r.end]) || hclIndexed.MatchString(r.Content)
+		nested := indentOf(r.Content[lineStart(r.Content, twin):]) != indentOf(r.Content[first:])
+		return apart || nested || hclComputed.MatchString(r.Content[twin:r.end]) || hclIndexed.MatchString(r.Content)
 	case isTemplate(file) || action.MatchString(r.Content[r.start:r.end]):
 		return apart || action.MatchString(r.Content[twin:r.end]) || r.continues(indentOf(r.Content[first:]))
 	}

@@ -50,7 +50,7 @@ func removal(text *tree.Text, fix model.Fix, start, end int) []model.Edit {
 		return r.blockItem(lineStart(content, start), lineEnd(content, end))
 	case alone && dash.MatchString(content[previous:lineEnd(content, previous)]) && restOfLine.MatchString(after):
 		return r.blockItem(previous, lineEnd(content, end))
-	case isHCL(file) && (alone && hclBlock.MatchString(written) || hclKey.MatchString(before) && indentOf(text.Line(fix.Twin.Line)) == indentOf(before)):
+	case isHCL(file) && (alone && hclBlock.MatchString(written) || hclKey.MatchString(before)):
 		if !restOfLine.MatchString(strings.TrimPrefix(after, ",")) {
 			return nil
 		}

@@ -145,10 +145,6 @@ func (m *mender) state(ctx context.Context, files []string, edited map[string][]
 	}
 	runs := []Options{fed}
 	if asked.hasValues() {
-		// A file of --values means nothing apart from its chart.
-		runs[0].Paths = slices.DeleteFunc(fed.Paths, func(path string) bool {
-			return slices.ContainsFunc(asked.Values, func(values string) bool { return locate(m.Directory, values) == path })
-		})
 		runs = append(runs, asked)
 	}
 	for _, options := range runs {
@@ -157,8 +153,15 @@ func (m *mender) state(ctx context.Context, files []string, edited map[string][]
 			return state, err
 		}
 		for _, group := range groups {
+			group.Input.Units = slices.DeleteFunc(group.Input.Units, m.isBareValues)
 			state.Add(group.Input)
 		}
 	}
 	return state, nil
+}
+
+// isBareValues reports whether a unit is a file of --values read apart from its chart, where it means nothing.
+func (m *mender) isBareValues(unit *model.Unit) bool {
+	return len(unit.Objects) == 1 && unit.Objects[0].ObjectRef == model.ObjectRef{} &&
+		slices.ContainsFunc(m.Values, func(values string) bool { return locate(m.Directory, values) == unit.Objects[0].Span.File() })
 }

@@ -17,10 +17,18 @@ func (r *release) noteDormant(documents []*document) {
 		}
 		on, off := false, false
 		for template := range r.podTemplates() {
-			if len(r.chart.reads().printers(template, value.path)) > 0 {
-				rendered := slices.ContainsFunc(documents, func(d *document) bool { return d.template == template })
-				on, off = on || rendered, off || !rendered
+			// A template may hold several objects, each under its own switch.
+			printing, rendered := map[int]bool{}, 0
+			for _, use := range r.chart.reads().printers(template, value.path) {
+				first, _ := template.documentAround(template.text().LineSpan(use.Line))
+				printing[first] = true
 			}
+			for _, document := range documents {
+				if document.template == template {
+					rendered++
+				}
+			}
+			on, off = on || len(printing) > 0 && rendered > 0, off || rendered < len(printing)
 		}
 		if off {
 			r.result.Dormant = append(r.result.Dormant, value.node.Span)
