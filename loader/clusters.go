@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
@@ -198,12 +199,12 @@ func missingProvisioner(node *model.Pool, karpenterPools map[string]bool) string
 	if node.Format != model.NodeFormat {
 		return ""
 	}
-	for _, label := range []string{"karpenter.sh/nodepool", "karpenter.sh/provisioner-name"} {
+	for _, label := range []string{wellknown.KarpenterPoolLabel, wellknown.KarpenterProvisionerLabel} {
 		if name, found := node.Labels[label]; found && !karpenterPools[name] {
 			return "Karpenter"
 		}
 	}
-	if pool := node.Labels["cloud.google.com/gke-nodepool"]; strings.HasPrefix(pool, "nap-") || strings.HasPrefix(node.Name, "gk3-") {
+	if pool := node.Labels[wellknown.GKEPoolLabel]; strings.HasPrefix(pool, "nap-") || strings.HasPrefix(node.Name, "gk3-") {
 		return "GKE auto-provisioning"
 	}
 	return ""

@@ -99,9 +99,7 @@ func (l *load) once(q request, plan func() *render) {
 		l.deployed[identity], r.unfinished = r, r.unfinished || q.Unfinished
 	}
 	r.askers, r.homes, r.inputs = append(r.askers, q.asker), append(r.homes, q.asker.homes...), append(r.inputs, q.inputs...)
-	if slices.ContainsFunc(r.inputs, l.named) {
-		r.scope = model.Reported
-	}
+	l.reportIfNamed(r)
 }
 
 func (q request) via(l *load) string { return l.show(q.folder) + " with " + q.Object.String() }

@@ -76,9 +76,7 @@ func (l *load) planModule(folder string, code map[string][]*file, variables []st
 		}
 		r := &render{anchor: model.FileStart(inputs[0]), inputs: slices.Concat(inputs, job.Variables)}
 		r.job.Module, r.topics, r.homes = job, topics, slices.Concat(inputs[:len(code[folder])], job.Variables)
-		if slices.ContainsFunc(r.inputs, l.named) {
-			r.scope = model.Reported
-		}
+		l.reportIfNamed(r)
 		l.renders = append(l.renders, r)
 	}
 }

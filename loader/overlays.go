@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
@@ -61,9 +60,7 @@ func (l *load) planOverlay(top *kustomize.File, virtual *tree.Node) *render {
 			use(reference.Path, reference.Role != kustomize.Setting)
 		}
 	}
-	if slices.ContainsFunc(r.inputs, l.named) {
-		r.scope = model.Reported
-	}
+	l.reportIfNamed(r)
 	l.renders = append(l.renders, r)
 	return r
 }

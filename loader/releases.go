@@ -153,8 +153,6 @@ func (l *load) scopeReleases() {
 				r.inputs = append(r.inputs, f.path) // a template may read it
 			}
 		}
-		if slices.ContainsFunc(r.inputs, l.named) {
-			r.scope = model.Reported
-		}
+		l.reportIfNamed(r)
 	}
 }

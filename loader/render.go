@@ -32,6 +32,13 @@ type render struct {
 	askers []*part
 }
 
+// reportIfNamed has a render reported if one of the files that feed it was named.
+func (l *load) reportIfNamed(r *render) {
+	if slices.ContainsFunc(r.inputs, l.named) {
+		r.scope = model.Reported
+	}
+}
+
 // job is what a worker is sent. One field is set.
 type job struct {
 	Chart   *helm.Job

@@ -13,6 +13,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/report"
 )
 
@@ -75,7 +76,7 @@ func parseTaints(specs []string) (taints []model.Taint, err error) {
 }
 
 // poolLabels name the pool that a Node belongs to.
-var poolLabels = []string{"karpenter.sh/nodepool", "eks.amazonaws.com/nodegroup", "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool", "kops.k8s.io/instancegroup"}
+var poolLabels = []string{wellknown.KarpenterPoolLabel, wellknown.EKSGroupLabel, wellknown.GKEPoolLabel, wellknown.AKSPoolLabel, wellknown.KopsGroupLabel}
 
 func choosePools(tables []*placement.Table, wanted []string) (func(*model.Pool) bool, error) {
 	chosen := map[*model.Pool]bool{}

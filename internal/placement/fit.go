@@ -61,8 +61,6 @@ func (w *Workload) boundTo(pool *model.Pool) Answer {
 	}
 }
 
-const gkePoolLabel = "cloud.google.com/gke-nodepool"
-
 // admitted says whether one taint lets the pod in. A pod that names its node gets past the scheduler, and so past NoSchedule.
 func (w *Workload) admitted(pool *model.Pool, taint *model.Taint) Answer {
 	if taint.Startup || taint.Effect.Is(model.PreferNoSchedule) || taint.Effect.Is(model.NoSchedule) && !w.Pod.NodeName.Is("") {
@@ -70,7 +68,7 @@ func (w *Workload) admitted(pool *model.Pool, taint *model.Taint) Answer {
 	}
 	tolerated, key := w.Tolerates(taint), taint.Key.Text
 	// GKE may add the toleration to a pod that selects one of these.
-	if tolerated == No && (key == wellknown.Arch || key == "cloud.google.com/compute-class") && (taint.Implied || pool.Labels[gkePoolLabel] != "") && slices.Contains(w.keys(), key) {
+	if tolerated == No && (key == wellknown.Arch || key == wellknown.ComputeClass) && (taint.Implied || pool.Labels[wellknown.GKEPoolLabel] != "") && slices.Contains(w.keys(), key) {
 		return Unknown
 	}
 	return tolerated

@@ -100,9 +100,9 @@ func (n need) meets(pool *model.Pool) Answer {
 // namesOtherPools reports whether only nodes that something else makes have a label.
 func namesOtherPools(key string, pool *model.Pool) bool {
 	if pool.Format == model.KarpenterFormat {
-		return key == "eks.amazonaws.com/nodegroup" || key == "alpha.eksctl.io/nodegroup-name"
+		return key == wellknown.EKSGroupLabel || key == wellknown.EksctlGroupLabel
 	}
-	return key == "karpenter.sh/nodepool"
+	return key == wellknown.KarpenterPoolLabel
 }
 
 // meetsLimits looks for a value that Karpenter may give the label, and that the pod accepts.

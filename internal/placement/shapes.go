@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
 // Shape is pools that a workload cannot tell apart. The first stands for all.
@@ -23,7 +24,7 @@ func NewShapes(pools []*model.Pool) *Shapes {
 		for _, taint := range pool.Taints {
 			taints = append(taints, fmt.Sprint(taint.String(), taint.Startup, taint.Implied))
 		}
-		return fmt.Sprint(pool.Format, pool.Unknown, pool.LabelsKnown, pool.Requirements, taints, pool.Labels[gkePoolLabel] != "")
+		return fmt.Sprint(pool.Format, pool.Unknown, pool.LabelsKnown, pool.Requirements, taints, pool.Labels[wellknown.GKEPoolLabel] != "")
 	})}
 }
 

@@ -5,6 +5,20 @@ import (
 	"strings"
 )
 
+// The labels by which a platform names the pool that a node belongs to.
+const (
+	KarpenterPoolLabel        = "karpenter.sh/nodepool"
+	KarpenterProvisionerLabel = "karpenter.sh/provisioner-name"
+	EKSGroupLabel             = "eks.amazonaws.com/nodegroup"
+	EksctlGroupLabel          = "alpha.eksctl.io/nodegroup-name"
+	GKEPoolLabel              = "cloud.google.com/gke-nodepool"
+	AKSPoolLabel              = "kubernetes.azure.com/agentpool"
+	KopsGroupLabel            = "kops.k8s.io/instancegroup"
+)
+
+// ComputeClass is the key of the label, and of the taint, that GKE gives the nodes of a class.
+const ComputeClass = "cloud.google.com/compute-class"
+
 // platformDomains hold the labels that a kubelet, a cloud or a common add-on gives a node.
 var platformDomains = []string{
 	"kubernetes.io", "k8s.io", "x-k8s.io", "k8s.aws", "amazonaws.com", "amazon.com", "eksctl.io", "karpenter.sh", "google.com", "gke.io",

@@ -166,16 +166,6 @@ func (b *bundle) subchart(name string) *bundle {
 	return nil
 }
 
-// each visits the chart and its subcharts, the deepest first, with the values path of each.
-func (b *bundle) each(prefix []string, visit func(prefix []string, chart *bundle)) {
-	for _, dependency := range b.dependencies() {
-		if dependency.chart != nil {
-			dependency.chart.each(append(slices.Clone(prefix), dependency.name), visit)
-		}
-	}
-	visit(prefix, b)
-}
-
 // lacksDependency counts one that is borrowed too, since a chart of that name may be another thing.
 func (b *bundle) lacksDependency() bool {
 	return slices.ContainsFunc(b.dependencies(), func(d dependency) bool { return d.chart == nil || d.chart.borrowed || d.chart.lacksDependency() })

@@ -49,7 +49,7 @@ func (r *release) blame(p probe, faults []fault, others []override, control tria
 	if node.Is(tree.List) {
 		list = entry.Tolerations(tree.Pair{Key: key, Value: node}, r.Reader.Comparisons)
 	}
-	switch malformed := slices.ContainsFunc(list.Entries, func(e model.Toleration) bool { return len(e.Defects) > 0 }); {
+	switch {
 	case templateFault:
 		for _, f := range faults {
 			r.reportBreak(p.path, f, node.Span)
@@ -58,7 +58,7 @@ func (r *release) blame(p probe, faults []fault, others []override, control tria
 		list.Defects = []model.Defect{{Span: key.Span, Message: setPath(p.path) + " must be a list, but it is a string", Hint: `remove the "|" after the key`}}
 	case !slices.ContainsFunc(faults, func(f fault) bool { return f.fatal }):
 		return false
-	case malformed:
+	case hasMalformedEntry(list):
 	case node.Is(tree.List) && p.declared != tree.String && len(probed.faults) == 0:
 		r.reportBreak(p.path, faults[0], node.Span)
 	default:
@@ -70,6 +70,10 @@ func (r *release) blame(p probe, faults []fault, others []override, control tria
 		r.reportBreak(p.path, faults[0], node.Span)
 	}
 	return true
+}
+
+func hasMalformedEntry(list model.TolerationList) bool {
+	return slices.ContainsFunc(list.Entries, func(e model.Toleration) bool { return len(e.Defects) > 0 })
 }
 
 func wrongShape(p probe, key, node *tree.Node, f fault) model.Defect {

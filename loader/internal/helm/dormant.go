@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"slices"
-
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -41,7 +39,7 @@ func (r *release) noteDormant(documents []*document) {
 
 func (r *release) checkTwins(pair tree.Pair) {
 	list := entry.Tolerations(pair, r.Reader.Comparisons)
-	if list.Filter = true; !slices.ContainsFunc(list.Entries, func(e model.Toleration) bool { return len(e.Defects) > 0 }) {
+	if list.Filter = true; !hasMalformedEntry(list) {
 		r.result.Objects = append(r.result.Objects, &model.Object{Span: pair.Key.Span, Lists: []model.TolerationList{list}})
 	}
 }

@@ -96,14 +96,14 @@ func (r *release) switches(value []string) (on []override) {
 	for depth := 1; depth < len(value); depth++ {
 		turnOn(append(slices.Clone(value[:depth]), "enabled"))
 	}
-	r.chart.each(nil, func(prefix []string, chart *bundle) {
+	for _, chart := range r.chart.reads().scopes {
 		for _, d := range chart.dependencies() {
-			if len(value) > len(prefix) && slices.Equal(value[:len(prefix)], prefix) && value[len(prefix)] == d.name && d.condition != "" {
+			if d.condition != "" && hasPrefix(value, append(slices.Clone(chart.Prefix), d.name)) {
 				first, _, _ := strings.Cut(d.condition, ",")
-				turnOn(slices.Concat(prefix, strings.Split(strings.TrimSpace(first), ".")))
+				turnOn(slices.Concat(chart.Prefix, strings.Split(strings.TrimSpace(first), ".")))
 			}
 		}
-	})
+	}
 	return on
 }
 

@@ -13,7 +13,8 @@ import (
 // reading is what a chart's templates can read of its values. It is the same for each release.
 type reading struct {
 	program *flow.Program
-	scopes  []scoped
+	// scopes are the chart and its subcharts, the deepest first, with the values path of each.
+	scopes []scoped
 	// podTemplates are those that may hold pods or tolerations, and byTemplate is what each of them reads.
 	podTemplates map[*file]bool
 	byTemplate   map[*file][]flow.Use

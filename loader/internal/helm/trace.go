@@ -185,12 +185,12 @@ func (r *release) isTemplate(span model.Span) bool { return r.templateAt(span) !
 
 func (r *release) templateAt(span model.Span) (found *file) {
 	origin := span.Origin()
-	r.chart.each(nil, func(_ []string, chart *bundle) {
+	for _, chart := range r.chart.reads().scopes {
 		for _, template := range chart.templates {
 			if template.source.File == origin.File && template.source.Member == origin.Member {
 				found = template
 			}
 		}
-	})
+	}
 	return found
 }

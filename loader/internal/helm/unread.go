@@ -83,14 +83,16 @@ func (r *release) shouldBeRead(value written) bool {
 }
 
 // mayBeFor reports whether a value is meant for a subchart of some sort, as a global one may always be.
-func (r *release) mayBeFor(value []string, chosen func(dependency) bool) (found bool) {
-	r.chart.each(nil, func(prefix []string, chart *bundle) {
+func (r *release) mayBeFor(value []string, chosen func(dependency) bool) bool {
+	for _, chart := range r.chart.reads().scopes {
 		for _, dependency := range chart.dependencies() {
-			inside := flow.Use{Path: append(slices.Clone(prefix), dependency.name), Whole: true}.Covers(value)
-			found = found || chosen(dependency) && (inside || slices.Contains(value, "global"))
+			inside := flow.Use{Path: append(slices.Clone(chart.Prefix), dependency.name), Whole: true}.Covers(value)
+			if chosen(dependency) && (inside || slices.Contains(value, "global")) {
+				return true
+			}
 		}
-	})
-	return found
+	}
+	return false
 }
 
 func (r *release) isRead(value []string) bool {

@@ -109,10 +109,14 @@ type layer struct {
 
 // at returns the layer's value for a path from the top chart.
 func (l layer) at(path []string) *tree.Node {
-	if len(path) < len(l.prefix) || !slices.Equal(path[:len(l.prefix)], l.prefix) {
+	if !hasPrefix(path, l.prefix) {
 		return nil
 	}
 	return l.root.Get(path[len(l.prefix):]...)
+}
+
+func hasPrefix(path, prefix []string) bool {
+	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
 }
 
 // layers returns every source of values, from the weakest to the strongest.
@@ -147,7 +151,7 @@ func (r *release) defaults(chart *bundle) *tree.Node {
 
 func (r *release) isForeign(prefix []string) bool {
 	return slices.ContainsFunc(r.chart.reads().scopes, func(chart scoped) bool {
-		return chart.borrowed && len(prefix) >= len(chart.Prefix) && slices.Equal(prefix[:len(chart.Prefix)], chart.Prefix)
+		return chart.borrowed && hasPrefix(prefix, chart.Prefix)
 	})
 }
 

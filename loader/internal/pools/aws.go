@@ -8,10 +8,9 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
-
-const nodeGroupLabel = "eks.amazonaws.com/nodegroup"
 
 func eksctl(b *builder, root *tree.Node) {
 	for _, key := range []string{"nodeGroups", "managedNodeGroups"} {
@@ -38,8 +37,8 @@ func (b *builder) eksctlGroup(group *tree.Node, managed bool) {
 		d.objects(group, "taints", kubeletDialect)
 	}
 	d.labels(group.Get("labels"))
-	if d.named("alpha.eksctl.io/nodegroup-name", group.Get("name")); managed {
-		d.named(nodeGroupLabel, group.Get("name"))
+	if d.named(wellknown.EksctlGroupLabel, group.Get("name")); managed {
+		d.named(wellknown.EKSGroupLabel, group.Get("name"))
 	}
 	d.objects(group, "kubeletExtraConfig.registerWithTaints", kubeletDialect)
 	d.userData(group.Get("overrideBootstrapCommand"))
@@ -80,7 +79,7 @@ func cloudFormation(b *builder, root *tree.Node) {
 		d := b.pool(known(properties.Get("NodegroupName")), b.span, model.Declared)
 		d.objects(properties, "Taints", dialect)
 		d.labels(properties.Get("Labels"))
-		d.named(nodeGroupLabel, properties.Get("NodegroupName"))
+		d.named(wellknown.EKSGroupLabel, properties.Get("NodegroupName"))
 		b.strays(properties, "Properties.Taints")
 		if template := resource.Value.Get("Properties", "LaunchTemplate"); template != nil {
 			name := strings.Trim(cmp.Or(template.Scalar("Id", "Ref"), template.Scalar("Id")), "${}")

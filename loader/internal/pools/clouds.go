@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
 // flagPool makes a pool of a command's flags. An update replaces the taints of the pool that it names.
@@ -49,7 +50,7 @@ func (b *builder) gcloud(a arguments) {
 		return
 	}
 	d := b.flagPool(a, tree.NewString(name, b.span), "--node-taints", "--node-labels")
-	d.named(gkePoolLabel, tree.NewString(name, b.span))
+	d.named(wellknown.GKEPoolLabel, tree.NewString(name, b.span))
 	settings := gkeSettings{machineType: a.value("--machine-type", "-m")}
 	if accelerator := a.value("--accelerator"); accelerator != nil {
 		settings.gpus = tree.NewString("1", accelerator.Span)

@@ -8,6 +8,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -43,7 +44,7 @@ var machineDialect = entry.Dialect{Fields: []string{"key", "value", "effect", "p
 	case word != "Always" && word != "OnInitialization" && !propagation.Undecided():
 		return &model.Defect{Span: taint.Span, Message: "propagation is " + validate.Quote(word) + ", and must be Always or OnInitialization", Hint: "set propagation to one of them"}
 	case strings.HasPrefix(key, "node.kubernetes.io/") && key != "node.kubernetes.io/out-of-service", strings.HasPrefix(key, "node.cloudprovider.kubernetes.io/"),
-		key == "node-role.kubernetes.io/master":
+		key == wellknown.Master:
 		return &model.Defect{Span: taint.Key.TextSpan, Message: "Cluster API reserves the key " + validate.Quote(key), Hint: "use a key of your own"}
 	}
 	return refuseEmptyValue(node, taint)

@@ -10,8 +10,6 @@ import (
 	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
-const gkePoolLabel = "cloud.google.com/gke-nodepool"
-
 // gkeSettings are those for which GKE taints a pool by itself.
 type gkeSettings struct {
 	machineType, gpus, sandbox *tree.Node
@@ -51,7 +49,7 @@ func connectorPool(d draft, root *tree.Node) {
 
 // computeClass makes a pool of the class, and one of each priority that has taints or labels of its own.
 func computeClass(b *builder, root *tree.Node) {
-	const key = "cloud.google.com/compute-class"
+	const key = wellknown.ComputeClass
 	add := func(d draft, holders ...*tree.Node) {
 		for _, holder := range holders {
 			d.objects(holder, "taints", computeClassDialect)

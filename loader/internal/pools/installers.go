@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -23,7 +24,7 @@ func kopsGroup(b *builder, root *tree.Node) {
 		d.add(list)
 	}
 	d.labels(spec.Get("nodeLabels"))
-	d.named("kops.k8s.io/instancegroup", root.Get("metadata", "name"))
+	d.named(wellknown.KopsGroupLabel, root.Get("metadata", "name"))
 	switch role.Value.Scalar() {
 	case "Master", "ControlPlane":
 		d.controlPlane(true, role.Span())

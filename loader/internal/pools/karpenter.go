@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -16,13 +17,13 @@ func karpenterPool(b *builder, root *tree.Node) {
 	}
 	d := b.karpenter(root.Get("spec", "template", "spec"), dialect)
 	d.labels(root.Get("spec", "template", "metadata", "labels"))
-	d.named("karpenter.sh/nodepool", root.Get("metadata", "name"))
+	d.named(wellknown.KarpenterPoolLabel, root.Get("metadata", "name"))
 }
 
 func karpenterProvisioner(b *builder, root *tree.Node) {
 	d := b.karpenter(root.Get("spec"), entry.Dialect{})
 	d.labels(root.Get("spec", "labels"))
-	d.named("karpenter.sh/provisioner-name", root.Get("metadata", "name"))
+	d.named(wellknown.KarpenterProvisionerLabel, root.Get("metadata", "name"))
 }
 
 func (b *builder) karpenter(spec *tree.Node, dialect entry.Dialect) draft {

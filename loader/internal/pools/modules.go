@@ -12,6 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -153,7 +154,7 @@ func gkeModule(b *builder, body *tree.Node) {
 			d.labels(body.Get("node_pools_labels", name))
 		}
 		d.add(list)
-		d.named(gkePoolLabel, pool.Get("name"))
+		d.named(wellknown.GKEPoolLabel, pool.Get("name"))
 		d.named("node_pool", pool.Get("name"))
 		d.label("cluster_name", body.Scalar("name"))
 		d.gke(gkeSettings{machineType: pool.Get("machine_type"), gpus: pool.Get("accelerator_count"), sandbox: cmp.Or(pool.Get("sandbox_enabled"), body.Get("sandbox_enabled"))})

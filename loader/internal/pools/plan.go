@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -48,7 +49,7 @@ func terraformJSON(b *builder, root *tree.Node) {
 // addNew leaves out the pools that a GKE cluster's state repeats from its pool resources.
 func (b *builder) addNew(contents model.Contents, kind string) {
 	if kind == "google_container_node_pool" && len(contents.Pools) == 1 {
-		b.Pools = slices.DeleteFunc(b.Pools, func(pool *model.Pool) bool { return pool.Labels[gkePoolLabel] == contents.Pools[0].Name })
+		b.Pools = slices.DeleteFunc(b.Pools, func(pool *model.Pool) bool { return pool.Labels[wellknown.GKEPoolLabel] == contents.Pools[0].Name })
 	}
 	b.Add(contents)
 }

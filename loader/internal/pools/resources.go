@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -137,7 +138,7 @@ func eksNodeGroup(b *builder, body *tree.Node) {
 	d := b.resourcePool(body, "node_group_name")
 	d.objects(body, "taint", converting(upper))
 	d.labels(body.Get("labels"))
-	d.named(nodeGroupLabel, body.Get("node_group_name"))
+	d.named(wellknown.EKSGroupLabel, body.Get("node_group_name"))
 	b.check(autoscalerTaints(body.Get("tags").Fields()))
 	b.strays(body, "taint blocks")
 }
@@ -163,7 +164,7 @@ func (b *builder) gkePool(d draft, pool *tree.Node) {
 	}
 	d.objects(config, key, converting(valued(validate.Upper)))
 	d.labels(config.Get("labels"))
-	d.named(gkePoolLabel, pool.Get("name"))
+	d.named(wellknown.GKEPoolLabel, pool.Get("name"))
 	d.gke(gkeSettings{
 		machineType: config.Get("machine_type"), gpus: config.Get("guest_accelerator", "0", "count"),
 		sandbox:  cmp.Or(config.Get("sandbox_config", "0", "sandbox_type"), config.Get("sandbox_config", "0", "type")),
@@ -203,7 +204,7 @@ func (b *builder) aksPool(d draft, pool *tree.Node) {
 	d.specs(pool, "node_taints")
 	d.labels(pool.Get("node_labels"))
 	d.named("agentpool", pool.Get("name"))
-	d.named("kubernetes.azure.com/agentpool", pool.Get("name"))
+	d.named(wellknown.AKSPoolLabel, pool.Get("name"))
 	d.azurePriority(pool.At("priority"))
 	if system := pool.Get("os_type"); !system.Undecided() && !pool.Undecided() {
 		d.label("kubernetes.io/os", strings.ToLower(cmp.Or(system.Scalar(), "linux")))
