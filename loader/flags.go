@@ -35,8 +35,8 @@ func (l *load) planFlaggedRelease() (*chart, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--values: %w", err)
 		}
-		if _, err := l.text(resolved); err != nil {
-			return nil, fmt.Errorf("--values: %w", cannotRead(path, err))
+		if read := l.readValues(resolved); read.text == nil {
+			return nil, fmt.Errorf("--values: %w", cannotRead(path, read.err))
 		}
 		values = append(values, resolved)
 	}

@@ -76,8 +76,9 @@ type load struct {
 	// poolPaths are those given, and those of the configuration's clusters.
 	poolPaths []string
 	// streams holds what came from standard input or a pipe, and so cannot be read again.
-	streams  map[string][]byte
-	contents map[string]string
+	streams     map[string][]byte
+	contents    map[string]string
+	valuesFiles map[string]valuesFile
 
 	files  []*file
 	byPath map[string]*file
@@ -99,6 +100,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		reader:   manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Whole: options.Documents, Exhaustive: options.Exhaustive},
 		workers:  &worker.Pool[job, manifest.Result]{Command: options.Worker, Deadline: options.Timeout},
 		contents: map[string]string{}, targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},
+		valuesFiles: map[string]valuesFile{},
 	}
 	defer l.workers.Close()
 	for _, step := range []func() error{l.resolvePaths, l.takeInventory, l.describeCharts, l.indexOverlays, l.readFiles, l.indexModules, l.indexDeployers, l.indexCharts, l.renderAll} {

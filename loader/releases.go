@@ -68,17 +68,14 @@ func (l *load) planValueSets(c *chart) {
 		if f.consumed || !valueSetName.MatchString(name) || strings.Contains(name, "schema") {
 			continue
 		}
-		text, err := l.text(f.path)
-		if err != nil {
-			continue
-		}
-		if values, err := helm.ParseValues(text); err != nil || values.Has("apiVersion") && values.Has("metadata") {
+		values := l.readValues(f.path)
+		if values.err != nil || values.root.Has("apiVersion") && values.root.Has("metadata") {
 			continue
 		}
 		r := l.planRelease(c, []string{f.path})
 		r.job.Chart.Named, r.job.Chart.Sample = false, strings.HasPrefix(name, "ci/")
 		r.base, c.deployed = r.job.Chart.Sample, c.deployed || !r.job.Chart.Sample
-		if !placingWord.MatchString(text.Content) {
+		if !placingWord.MatchString(values.text.Content) {
 			silent = append(silent, r)
 		} else if !r.base {
 			placed = true
@@ -115,20 +112,40 @@ func (l *load) addValues(r *render, path string) {
 	if f := l.byPath[path]; f != nil {
 		f.consumed = true
 	}
-	text, err := l.text(path)
-	if err != nil {
-		r.problems = append(r.problems, source.Unreadable(model.FileStart(path), "this file", err))
+	values := l.readValues(path)
+	if values.text == nil {
+		r.problems = append(r.problems, source.Unreadable(model.FileStart(path), "this file", values.err))
 		return
 	}
-	values, err := helm.ParseValues(text)
-	if fault, failed := errors.AsType[*tree.Error](err); failed {
+	if fault, failed := errors.AsType[*tree.Error](values.err); failed {
+		content := values.text.Content
 		r.problems = append(r.problems, model.Problem{
 			Span: fault.Span, Message: "these values do not parse: " + fault.Message,
-			Broken: fault.Limit || strings.Contains(text.Content, "olerations") && !strings.Contains(text.Content, "{{"),
+			Broken: fault.Limit || strings.Contains(content, "olerations") && !strings.Contains(content, "{{"),
 		})
 		return
 	}
-	r.job.Chart.Values = append(r.job.Chart.Values, values)
+	r.job.Chart.Values = append(r.job.Chart.Values, values.root)
+}
+
+// valuesFile is a file of values. err says why it has no text, or else why it has no root.
+type valuesFile struct {
+	text *tree.Text
+	root *tree.Node
+	err  error
+}
+
+// readValues reads and parses a file once, however many releases use it.
+func (l *load) readValues(path string) valuesFile {
+	values, known := l.valuesFiles[path]
+	if known {
+		return values
+	}
+	if values.text, values.err = l.text(path); values.err == nil {
+		values.root, values.err = helm.ParseValues(values.text)
+	}
+	l.valuesFiles[path] = values
+	return values
 }
 
 // scopeReleases reports each release that a named file feeds. A values file feeds only the releases that use it.

@@ -86,8 +86,8 @@ func (s *Set) subjects(input *model.Input) (subjects []subject, err error) {
 				continue
 			}
 			workloads := []workload{}
-			for _, w := range admission.Workloads(unit, object) {
-				if s.wantsPlacement {
+			if s.wantsPlacement {
+				for _, w := range admission.Workloads(unit, object) {
 					workloads = append(workloads, describeWorkload(w, unit.Clusters))
 				}
 			}

@@ -61,11 +61,11 @@ func (r remover) continues(indent int) bool {
 }
 
 // twinMayBeAbsent reports whether an entry's twin is a template's own, and some values would part the two.
-func twinMayBeAbsent(fix model.Fix, input *model.Input) bool {
+func twinMayBeAbsent(fix model.Fix, input *model.Input, textOf func(file string) *tree.Text) bool {
 	if !isTemplate(fix.Twin.File()) || fix.Twin.File() == fix.Span.File() {
 		return false
 	}
-	text := tree.NewText(input.Content(fix.Twin.File()), nil)
+	text := textOf(fix.Twin.File())
 	before := text.Content[:text.Offset(fix.Twin.Line, fix.Twin.Column)]
 	return action.MatchString(before[max(strings.LastIndex(before, "olerations:"), 0):]) || slices.ContainsFunc(input.Units, func(unit *model.Unit) bool {
 		return slices.ContainsFunc(unit.Dormant, func(list model.Span) bool { return list.Contains(fix.Span) })

@@ -28,22 +28,26 @@ func Plan(findings []model.Finding, input *model.Input) {
 	}
 	countUses(input, uses)
 	texts, planned, spent := map[string]*tree.Text{}, map[change][]model.Edit{}, map[string]int{}
+	textOf := func(file string) *tree.Text {
+		if texts[file] == nil {
+			texts[file] = tree.NewText(input.Content(file), &model.Source{File: file})
+		}
+		return texts[file]
+	}
 	for i := range findings {
 		finding := &findings[i]
 		for _, fix := range finding.Fixes {
 			key, file := change{useOf(fix), fix.New}, fix.Span.File()
 			edits, done := planned[key]
-			if !done && wanted[key] == uses[key.use] && fix.Span.Exact() && !fix.Span.Origin().StandIn && file != model.Stdin && !twinMayBeAbsent(fix, input) {
-				if texts[file] == nil {
-					texts[file] = tree.NewText(input.Content(file), &model.Source{File: file})
-				}
+			if !done && wanted[key] == uses[key.use] && fix.Span.Exact() && !fix.Span.Origin().StandIn && file != model.Stdin && !twinMayBeAbsent(fix, input, textOf) {
+				text := textOf(file)
 				// Some tests go through the whole file. What is past the budget is left for the next round.
 				const budget = 64 << 20
-				if content := texts[file].Content; isHCL(file) || fix.Kind != model.RemoveEntry && strings.Contains(content, "*") {
+				if content := text.Content; isHCL(file) || fix.Kind != model.RemoveEntry && strings.Contains(content, "*") {
 					spent[file] += len(content)
 				}
 				if spent[file] < budget {
-					edits = Edits(texts[file], fix, finding.Entry)
+					edits = Edits(text, fix, finding.Entry)
 				}
 			}
 			if planned[key], finding.Edits = edits, append(finding.Edits, edits...); len(edits) == 0 {

@@ -82,16 +82,17 @@ func (n need) meets(pool *model.Pool) Answer {
 	if n.key == model.NodeNameKey {
 		value, listed = pool.Name, pool.Format == model.NodeFormat
 	}
-	limits := slices.DeleteFunc(slices.Clone(pool.Requirements), func(r model.Requirement) bool { return r.Key != n.key })
-	hidden := n.key == model.NodeNameKey || pool.LabelsKnown == model.Open || pool.LabelsKnown == model.Declared && wellknown.PlatformLabel(n.key) && !namesOtherPools(n.key, pool)
-	switch {
-	case n.holds == nil:
+	if n.holds == nil {
 		return Unknown
-	case listed:
+	}
+	if listed {
 		return answer(n.holds(&value))
-	case len(limits) > 0:
+	}
+	if limits := slices.DeleteFunc(slices.Clone(pool.Requirements), func(r model.Requirement) bool { return r.Key != n.key }); len(limits) > 0 {
 		return n.meetsLimits(limits)
-	case hidden:
+	}
+	hidden := n.key == model.NodeNameKey || pool.LabelsKnown == model.Open || pool.LabelsKnown == model.Declared && wellknown.PlatformLabel(n.key) && !namesOtherPools(n.key, pool)
+	if hidden {
 		return Unknown
 	}
 	return answer(n.holds(nil))
@@ -120,7 +121,8 @@ func (n need) meetsLimits(limits []model.Requirement) Answer {
 		if listed = listed || limit.Operator == model.In; limit.Operator == model.Undecided {
 			return Unknown
 		}
-		candidates = slices.DeleteFunc(candidates, func(value *string) bool { return !allows(limit, value) })
+		allows := limitTest(limit)
+		candidates = slices.DeleteFunc(candidates, func(value *string) bool { return !allows(value) })
 	}
 	found := answer(slices.ContainsFunc(candidates, n.holds))
 	if !listed && wellknown.PlatformLabel(n.key) {
@@ -129,14 +131,16 @@ func (n need) meetsLimits(limits []model.Requirement) Answer {
 	return found
 }
 
-// allows is test with Karpenter's own two operators.
-func allows(limit model.Requirement, value *string) bool {
-	if strict, inclusive := strings.CutSuffix(limit.Operator, "te"); inclusive {
-		if limit.Operator = strict + "t"; value != nil && slices.Contains(limit.Values, *value) {
-			return true
-		}
+// limitTest is test with Karpenter's own two operators.
+func limitTest(limit model.Requirement) func(value *string) bool {
+	strict, inclusive := strings.CutSuffix(limit.Operator, "te")
+	if inclusive {
+		limit.Operator = strict + "t"
 	}
-	return test([]model.Requirement{limit})(value)
+	holds := test([]model.Requirement{limit})
+	return func(value *string) bool {
+		return inclusive && value != nil && slices.Contains(limit.Values, *value) || holds(value)
+	}
 }
 
 func answer(yes bool) Answer {

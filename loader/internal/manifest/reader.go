@@ -225,10 +225,13 @@ func (r Reader) Values(root *tree.Node) Result {
 // Losses reads a source of a render for its repeated keys alone, which the render no longer shows.
 func (r Reader) Losses(root *tree.Node) Result {
 	losses := entry.Losses(root, r.Comparisons)
-	if len(losses) == 0 || meansSomethingElse(identify(root)) {
+	if len(losses) == 0 {
 		return Result{}
 	}
 	object := identify(root)
+	if meansSomethingElse(object) {
+		return Result{}
+	}
 	object.Via, object.Losses = r.Via, losses
 	return Result{Contents: model.Contents{Objects: []*model.Object{object}}}
 }

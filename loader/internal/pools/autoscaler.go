@@ -1,6 +1,7 @@
 package pools
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -39,26 +40,16 @@ func autoscalerTaints(tags []tree.Pair) model.TaintList {
 
 // scaledGroup makes a pool of a group of machines that is known only by its tags.
 func (b *builder) scaledGroup(name string, tags []tree.Pair) {
-	list := autoscalerTaints(tags)
-	if !hasScalerTag(tags) {
+	if !slices.ContainsFunc(tags, func(tag tree.Pair) bool { return strings.Contains(tag.Key.Text, "cluster-autoscaler") }) {
 		return
 	}
 	d := b.pool(name, b.span, model.Open)
-	d.add(list)
+	d.add(autoscalerTaints(tags))
 	for _, tag := range tags {
 		if key, found := tagged(tag.Key, "label"); found {
 			d.label(key.Text, tag.Value.Scalar())
 		}
 	}
-}
-
-func hasScalerTag(tags []tree.Pair) bool {
-	for _, tag := range tags {
-		if strings.Contains(tag.Key.Text, "cluster-autoscaler") {
-			return true
-		}
-	}
-	return false
 }
 
 func autoscalerAnnotation(b *builder, root *tree.Node) {
