@@ -39,16 +39,15 @@ func BenchmarkPeers(b *testing.B) {
 		return folder
 	}
 	policy, small := filepath.Join(scratch, "main.rego"), tree("500")
-	manifests, _ := filepath.Glob(filepath.Join(small, "*", "*web*.yaml"))
-	deeper, _ := filepath.Glob(filepath.Join(small, "*", "*", "*web*.yaml"))
-	if err := os.WriteFile(policy, []byte(duplicatePolicy), 0o644); err != nil || len(manifests)+len(deeper) == 0 {
+	manifests, _ := filepath.Glob(filepath.Join(small, "*", "*", "*web*.yaml"))
+	if err := os.WriteFile(policy, []byte(duplicatePolicy), 0o644); err != nil || len(manifests) == 0 {
 		b.Fatalf("no manifest to time: %v", err)
 	}
 	for _, work := range []struct {
 		name, folder, ours, theirs string
 		plain                      bool
 	}{
-		{"one manifest", small, append(manifests, deeper...)[0], append(manifests, deeper...)[0], true},
+		{"one manifest", small, manifests[0], manifests[0], true},
 		{"2000 files", small, ".", ".", true},
 		{"20000 files", tree("5000"), ".", ".", true},
 		{"charts", *charts, ".", ".", false},

@@ -128,6 +128,6 @@ func TestDaemonSetCoverageAndImpactAgreeWithTheControllers(t *testing.T) {
 	const deleted = `kubectl get pods -l set=pods -o 'jsonpath={.items[?(@.metadata.deletionTimestamp)].metadata.name}'`
 	s.run("kubectl create -f pods; kubectl taint node plain a:NoExecute b:NoExecute", 0)
 	s.await(deleted, slices.Concat(goneAfter[0], goneAfter[8]))
-	s.run(`kubectl get pods -l set=pods -o 'jsonpath={.items[?(@.metadata.deletionTimestamp)].metadata.name}' --sort-by .metadata.deletionTimestamp |
+	s.run(deleted+` --sort-by .metadata.deletionTimestamp |
 		grep -E '(short-first shortest-taint|shortest-taint short-first)$'`, 0)
 }

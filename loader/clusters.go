@@ -16,7 +16,7 @@ import (
 // assembleClusters builds the clusters from the pools that were read, and says which of them each part runs in.
 func (l *load) assembleClusters() error {
 	parts := l.parts()
-	if len(l.given)+len(l.Nodes) > 0 {
+	if l.clusterIsGiven() {
 		return l.addGivenClusters(parts)
 	}
 	if found := poolsOf(parts, func(p *part) bool { return !p.base }); len(found) > 0 && len(l.Config.Clusters) == 0 {
@@ -38,6 +38,9 @@ func (l *load) assembleClusters() error {
 	}
 	return nil
 }
+
+// clusterIsGiven reports whether --cluster or --live replaces the clusters of the files and the configuration.
+func (l *load) clusterIsGiven() bool { return len(l.given)+len(l.Nodes) > 0 }
 
 // addGivenClusters makes one cluster of --cluster and --live, unless a snapshot names several.
 func (l *load) addGivenClusters(parts []*part) error {

@@ -117,7 +117,7 @@ func (l *load) takeInventory() error {
 			l.allow(starts[len(starts)-1])
 		}
 	}
-	if len(l.targets) == 1 && l.targets[model.Stdin] && len(l.given)+len(l.Nodes) > 0 {
+	if len(l.targets) == 1 && l.targets[model.Stdin] && l.clusterIsGiven() {
 		starts = starts[1:] // the root could tell nothing that counts
 	}
 	l.graph.Area = l.area

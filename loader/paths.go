@@ -36,8 +36,10 @@ func (l *load) resolvePaths() error {
 		l.given = append(l.given, resolved)
 	}
 	l.poolPaths = slices.Clone(l.given)
-	for i := 0; i < len(l.Config.Clusters) && len(l.given)+len(l.Nodes) == 0; i++ {
-		l.poolPaths = append(l.poolPaths, l.Config.Clusters[i].Pools...)
+	if !l.clusterIsGiven() {
+		for _, cluster := range l.Config.Clusters {
+			l.poolPaths = append(l.poolPaths, cluster.Pools...)
+		}
 	}
 	for _, path := range slices.Concat(l.poolPaths, l.releasePaths()) {
 		l.allow(path)

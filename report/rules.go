@@ -63,10 +63,15 @@ func (w textWriter) rulesPage(infos []model.RuleInfo) {
 	}
 }
 
-func levels(info model.RuleInfo) string { return cmp.Or(info.Levels, info.Severity.String()) }
+func levels(info model.RuleInfo) string {
+	if info.OffByDefault {
+		return info.Severity.String() + "; off by default"
+	}
+	return cmp.Or(info.Levels, info.Severity.String())
+}
 
 func usualLevel(info model.RuleInfo) model.Severity {
-	if strings.HasSuffix(info.Levels, "off by default") {
+	if info.OffByDefault {
 		return model.Off
 	}
 	return info.Severity

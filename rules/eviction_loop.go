@@ -43,8 +43,11 @@ var evictionLoop = rule{
 
 // timedEntry returns the entry by which a workload that fits a shape is evicted from it, if there is one.
 func timedEntry(p *pass, w placed, shape judged) (*model.Toleration, *model.Taint) {
+	if shape.Fit() != placement.Yes {
+		return nil, nil
+	}
 	pool := shape.pools[0]
-	for i := 0; i < len(pool.Taints) && shape.Fit() == placement.Yes; i++ {
+	for i := range pool.Taints {
 		taint := &pool.Taints[i]
 		if !taint.Effect.Is(model.NoExecute) || taint.Startup || wellknown.Passing(taint.Key.Text) || p.facts(w.cluster).passing(pool, taint) {
 			continue

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/fix"
 	"github.com/kubetaint/kubetaint/internal/lint"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/safefile"
@@ -48,39 +49,56 @@ func (r *lintRun) judge(ctx context.Context) (*model.Result, *lint.Mending, erro
 	return mending.After, mending, nil
 }
 
-// deliver prints or writes the fixes. No file is written unless all of them can be.
+// deliver prints or writes the fixes, and says what came of them.
 func (r *lintRun) deliver(mending *lint.Mending) error {
-	directory, verb := r.options.Directory, "fixed"
-	for _, change := range mending.Changes {
-		var err error
-		if r.diff {
-			_, err = io.WriteString(r.Stdout, change.Patch(cmp.Or(config.GitTop(directory), directory)))
-		} else if now, _ := os.ReadFile(change.Path); !bytes.Equal(now, change.Before) {
-			err = errors.New("it changed during the run")
-		} else {
-			err = safefile.Writable(change.Path)
-		}
-		if err != nil {
-			return model.FileError("fix", model.Relative(directory, change.Path), err)
-		}
+	verb, apply := "fixed", r.writeChanges
+	if r.diff {
+		verb, apply = "--fix would fix", r.printChanges
 	}
-	for i := 0; i < len(mending.Changes) && r.fix; i++ {
-		if err := safefile.Write(mending.Changes[i].Path, mending.Changes[i].After); err != nil {
-			if i > 0 {
-				err = fmt.Errorf("%w; it is unchanged, after %s had been fixed", model.Reason(err), spell.Count(i, "file"))
-			}
-			return model.FileError("fix", model.Relative(directory, mending.Changes[i].Path), err)
-		}
+	if err := apply(mending.Changes); err != nil || r.quiet {
+		return err
 	}
-	for i := 0; i < len(mending.Dropped) && !r.quiet; i++ {
-		left := mending.Dropped[i].Span.Error(directory, "not fixed, because a render with the fix showed another difference, or the same fault")
+	for _, finding := range mending.Dropped {
+		left := finding.Span.Error(r.options.Directory, "not fixed, because a render with the fix showed another difference, or the same fault")
 		_, _ = fmt.Fprintf(r.Stderr, "kubetaint: %s\n", oneLine(left.Error()))
 	}
-	if r.diff {
-		verb = "--fix would fix"
-	}
-	if !r.quiet && (mending.Fixed > 0 || r.diff) {
+	if mending.Fixed > 0 || r.diff {
 		_, _ = fmt.Fprintf(r.Stderr, "kubetaint: %s %s in %s\n", verb, spell.Count(mending.Fixed, "finding"), spell.Count(len(mending.Changes), "file"))
 	}
 	return nil
+}
+
+func (r *lintRun) printChanges(changes []fix.Change) error {
+	top := cmp.Or(config.GitTop(r.options.Directory), r.options.Directory)
+	for _, change := range changes {
+		if _, err := io.WriteString(r.Stdout, change.Patch(top)); err != nil {
+			return r.cannotFix(change, err)
+		}
+	}
+	return nil
+}
+
+// writeChanges writes no file unless all of them can be written.
+func (r *lintRun) writeChanges(changes []fix.Change) error {
+	for _, change := range changes {
+		if now, _ := os.ReadFile(change.Path); !bytes.Equal(now, change.Before) {
+			return r.cannotFix(change, errors.New("it changed during the run"))
+		}
+		if err := safefile.Writable(change.Path); err != nil {
+			return r.cannotFix(change, err)
+		}
+	}
+	for i, change := range changes {
+		if err := safefile.Write(change.Path, change.After); err != nil {
+			if i > 0 {
+				err = fmt.Errorf("%w; it is unchanged, after %s had been fixed", model.Reason(err), spell.Count(i, "file"))
+			}
+			return r.cannotFix(change, err)
+		}
+	}
+	return nil
+}
+
+func (r *lintRun) cannotFix(change fix.Change, err error) error {
+	return model.FileError("fix", model.Relative(r.options.Directory, change.Path), err)
 }

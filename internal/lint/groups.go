@@ -42,7 +42,7 @@ func Load(ctx context.Context, options Options) ([]*Group, error) {
 
 func groupByRoot(options Options) []*Group {
 	// A stream can be read only once, and value flags belong to one chart, so either keeps the paths together.
-	together := slices.Contains(options.Cluster, "-") || options.hasValues()
+	together := slices.Contains(options.Cluster, "-") || hasValues(options.Options)
 	var groups []*Group
 	var roots config.Roots
 	for _, path := range options.Paths {

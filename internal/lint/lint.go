@@ -31,7 +31,7 @@ type Options struct {
 	withoutExcludes bool
 }
 
-func (o Options) hasValues() bool {
+func hasValues(o loader.Options) bool {
 	return len(o.Values)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile) > 0
 }
 

@@ -144,7 +144,7 @@ func (m *mender) state(ctx context.Context, files []string, edited map[string][]
 		fed.Paths = slices.Concat(m.Paths, files)
 	}
 	runs := []Options{fed}
-	if asked.hasValues() {
+	if hasValues(asked.Options) {
 		runs = append(runs, asked)
 	}
 	for _, options := range runs {

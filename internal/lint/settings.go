@@ -73,9 +73,7 @@ func Rules(options Options) ([]model.RuleInfo, error) {
 	group := groupByRoot(options)[0]
 	err := group.configure(options)
 	for i, info := range group.rules {
-		if slices.Contains(policies.Bundled(), info.Name) {
-			group.rules[i].Levels = info.Severity.String() + "; off by default"
-		}
+		group.rules[i].OffByDefault = slices.Contains(policies.Bundled(), info.Name)
 	}
 	return group.rules, err
 }

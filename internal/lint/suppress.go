@@ -106,7 +106,7 @@ func (s *suppressor) split(findings []model.Finding) (kept, suppressed []model.F
 // unused reports the suppressions that did nothing. Only in a file that was named have all its findings been seen,
 // and not even there if flags replace a chart's releases.
 func (s *suppressor) unused() []model.Finding {
-	if s.group.isOff(model.UnusedIgnoreRule) || (Options{Options: s.group.Options}).hasValues() {
+	if s.group.isOff(model.UnusedIgnoreRule) || hasValues(s.group.Options) {
 		return nil
 	}
 	var ignores []*model.Ignore

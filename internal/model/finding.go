@@ -95,6 +95,8 @@ type RuleInfo struct {
 	Bad, Good string
 	// NeedsCluster means that a change to the pools can change the rule's findings.
 	NeedsCluster bool
+	// OffByDefault is for the bundled policies, where rules are listed.
+	OffByDefault bool
 }
 
 // RuleNames returns the name of each rule.

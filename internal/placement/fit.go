@@ -111,20 +111,27 @@ func (w *Workload) Reasons(pool *model.Pool, verdict Verdict) []string {
 	if len(w.terms) == 0 {
 		reasons = append(reasons, "its node affinity has only empty terms, which match nothing")
 	}
-	for i := 0; i < len(w.terms) && verdict.Selected == fit; i++ {
-		for _, n := range w.terms[i] {
-			if n.meets(pool) == fit && !slices.Contains(reasons, n.explain(pool, fit)) {
-				reasons = append(reasons, n.explain(pool, fit))
+	if verdict.Selected == fit {
+		for _, n := range slices.Concat(w.terms...) {
+			if n.meets(pool) != fit {
+				continue
+			}
+			if reason := n.explain(pool, fit); !slices.Contains(reasons, reason) {
+				reasons = append(reasons, reason)
 			}
 		}
 	}
 	if pool.Unknown && fit == Unknown {
 		return append(reasons, "the pool's taints are not fully known")
 	}
-	for i := 0; i < len(pool.Taints) && verdict.Tolerated == fit; i++ {
-		if taint := &pool.Taints[i]; w.admitted(pool, taint) == No {
+	if verdict.Tolerated != fit {
+		return reasons
+	}
+	for i := range pool.Taints {
+		switch taint := &pool.Taints[i]; w.admitted(pool, taint) {
+		case No:
 			reasons = append(reasons, "it does not tolerate "+taint.String())
-		} else if w.admitted(pool, taint) == fit {
+		case fit:
 			reasons = append(reasons, "whether it tolerates "+taint.String()+" is decided elsewhere")
 		}
 	}

@@ -28,8 +28,11 @@ func Tables(input *model.Input) []*Table {
 	for _, cluster := range input.Clusters {
 		table := &Table{Cluster: cluster, shapes: NewShapes(cluster.Pools)}
 		for _, unit := range input.Units {
-			for i := 0; i < len(unit.Objects) && unit.Scope != model.Context && !unit.Base && slices.Contains(unit.Clusters, cluster); i++ {
-				table.Workloads = append(table.Workloads, admission.Workloads(unit, unit.Objects[i])...)
+			if unit.Scope == model.Context || unit.Base || !slices.Contains(unit.Clusters, cluster) {
+				continue
+			}
+			for _, object := range unit.Objects {
+				table.Workloads = append(table.Workloads, admission.Workloads(unit, object)...)
 			}
 		}
 		slices.SortStableFunc(table.Workloads, func(a, b *Workload) int {

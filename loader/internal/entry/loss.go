@@ -20,8 +20,10 @@ func Losses(root *tree.Node, comparisons bool) []model.Loss {
 				losses[len(losses)-1].Key = pair.Key.Text
 			}
 		}
-		for i := 0; i < len(at.Node.Items) && NamesTolerations(at.Name()); i++ {
-			item := at.Node.Items[i]
+		if len(at.Node.Items) == 0 || !NamesTolerations(at.Name()) {
+			continue
+		}
+		for _, item := range at.Node.Items {
 			if pair, fused := repeatedField(item); fused && len(toleration(item, comparisons).Defects) == 0 {
 				losses = append(losses, model.Loss{
 					Cause: model.RepeatedField, Span: pair.Span(), Entry: item.Span, First: pair.Overrode.Span(),

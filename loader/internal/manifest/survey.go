@@ -62,20 +62,15 @@ func surveyDocument(content string) Topics {
 var taintCommand = regexp.MustCompile(`(?m)(kubectl|KUBECTL|adm)\b.*\btaint\b|(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
 
 func runsTaintCommand(content string) bool {
-	for {
-		before, after, found := strings.Cut(content, "taint")
-		if !found {
-			return false
-		}
-		end := len(before) + len("taint") + len(after)
-		if newline := strings.IndexByte(after, '\n'); newline >= 0 {
-			end -= len(after) - newline
-		}
-		if taintCommand.MatchString(content[strings.LastIndexByte(before, '\n')+1 : end]) {
+	if !strings.Contains(content, "taint") {
+		return false
+	}
+	for line := range strings.SplitSeq(content, "\n") {
+		if strings.Contains(line, "taint") && taintCommand.MatchString(line) {
 			return true
 		}
-		content = content[end:]
 	}
+	return false
 }
 
 func containsAny(content string, words ...string) bool {

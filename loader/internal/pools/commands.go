@@ -60,11 +60,18 @@ func (b *builder) written(text *tree.Text, isManifest bool) {
 func (b *builder) liftRemoved() {
 	for _, list := range b.TaintLists {
 		for _, removal := range list.Entries {
-			for i := 0; i < len(b.Pools) && removal.Removal; i++ {
-				for j := range b.Pools[i].Taints {
-					taint := &b.Pools[i].Taints[j]
-					taint.Startup = taint.Startup || removal.Removes(taint) && taint.Span.Position().Compare(removal.Span.Position()) < 0
-				}
+			if removal.Removal {
+				b.lift(removal)
+			}
+		}
+	}
+}
+
+func (b *builder) lift(removal model.Taint) {
+	for _, pool := range b.Pools {
+		for i := range pool.Taints {
+			if taint := &pool.Taints[i]; removal.Removes(taint) && taint.Span.Position().Compare(removal.Span.Position()) < 0 {
+				taint.Startup = true
 			}
 		}
 	}

@@ -73,8 +73,10 @@ func Terraform(resource Resource) model.Contents {
 		pool.Unknown = pool.Unknown || resource.Uncertain || resource.UserData.Is(tree.Unknown)
 		draft{pool, b}.userData(resource.UserData)
 	}
-	for i := 0; i < len(b.TaintLists) && resource.Uncertain; i++ {
-		b.TaintLists[i].Claim = nil
+	if resource.Uncertain {
+		for i := range b.TaintLists {
+			b.TaintLists[i].Claim = nil
+		}
 	}
 	return b.Contents
 }
