@@ -49,6 +49,8 @@ type Pool struct {
 	Requirements []Requirement
 	// Unknown means that the pool may have other taints, or may stand for any number of pools.
 	Unknown bool
+	// Incidental means that the pool says nothing of where other workloads run, unless it is given as the cluster.
+	Incidental bool
 	// KeepsTaints is for one of the files that configure a node together: its taints add to those of earlier files.
 	KeepsTaints bool
 	// NodeClass names the Karpenter node class that the pool uses, or whose user data it is.

@@ -51,6 +51,7 @@ func connectorPool(d draft, root *tree.Node) {
 func computeClass(b *builder, root *tree.Node) {
 	const key = wellknown.ComputeClass
 	add := func(d draft, holders ...*tree.Node) {
+		d.Incidental = true
 		for _, holder := range holders {
 			d.objects(holder, "taints", computeClassDialect)
 			d.labels(holder.Get("nodeLabels"))

@@ -87,6 +87,7 @@ func kind(b *builder, root *tree.Node) {
 		role := cmp.Or(node.Scalar("role"), "control-plane")
 		counts[role]++
 		d := b.item(node)
+		d.Incidental = true
 		if d.Name = cmp.Or(root.Scalar("name"), "kind") + "-" + role; counts[role] > 1 {
 			d.Name = fmt.Sprint(d.Name, counts[role])
 		}
