@@ -2,6 +2,7 @@ package pools
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
-	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
 // Resource is one instance of a Terraform resource or module. In its body, the blocks of one type are a list.
@@ -34,7 +34,7 @@ var resourceReaders = map[string]func(b *builder, body *tree.Node){
 	},
 	"aws_autoscaling_group":                scalingGroup,
 	"aws_autoscaling_group_tag":            scalingGroup,
-	"google_container_node_pool":           func(b *builder, body *tree.Node) { b.gkePool(b.resourcePool(body, "name"), body) },
+	"google_container_node_pool":           gkeNodePool,
 	"google_container_cluster":             gkeCluster,
 	"azurerm_kubernetes_cluster":           aksCluster,
 	"azurerm_kubernetes_cluster_node_pool": func(b *builder, body *tree.Node) { b.aksPool(b.resourcePool(body, "name"), body) },
@@ -45,25 +45,54 @@ var resourceReaders = map[string]func(b *builder, body *tree.Node){
 	"scaleway_k8s_pool":                    scalewayPool,
 }
 
+const terraformFormat = "terraform"
+
+func resourceReader(resourceType string) func(*builder, *tree.Node) {
+	if read := resourceReaders[resourceType]; read != nil {
+		return read
+	}
+	return unreadReader(resourceType)
+}
+
 // Declares reports whether a type of resource declares pools.
-func Declares(resourceType string) bool { return resourceReaders[resourceType] != nil }
+func Declares(resourceType string) bool { return resourceReader(resourceType) != nil }
+
+var (
+	// typeName matches a type of resource in either syntax, and many other words.
+	typeName     = regexp.MustCompile(`\bresource\s+"?(\w+)|"(\w+_\w+)"\s*:`)
+	moduleSource = regexp.MustCompile(`\bsource"?\s*[=:]\s*"([^".][^"]*)"`)
+)
 
 // InTerraform reports whether a Terraform file may declare a pool.
 func InTerraform(content string) bool {
-	for resourceType := range resourceReaders {
-		if strings.Contains(content, resourceType) {
+	if containsAny(content, []string{"taint", "Taint", karpenter}) || containsAny(content, nodeArguments) || runsNodeCommand(content) {
+		return true
+	}
+	for _, match := range typeName.FindAllStringSubmatch(content, -1) {
+		if Declares(cmp.Or(match[1], match[2])) {
 			return true
 		}
 	}
-	return strings.Contains(content, "taint") || strings.Contains(content, "Taint") || moduleReader(content) != nil
+	for _, match := range moduleSource.FindAllStringSubmatch(content, -1) {
+		if moduleReader(match[1]) != nil || namesNodeModule(match[1]) {
+			return true
+		}
+	}
+	return false
+}
+
+func resourceBuilder(resource Resource) *builder {
+	return &builder{owner: model.ObjectRef{Kind: resource.Type, Name: resource.Name}, span: resource.Span, format: terraformFormat}
 }
 
 // Terraform returns the pools of a resource or a module. For other types, the body holds only user data and scripts.
 func Terraform(resource Resource) model.Contents {
-	b := &builder{owner: model.ObjectRef{Kind: resource.Type, Name: resource.Name}, span: resource.Span, format: "terraform"}
-	read := resourceReaders[resource.Type]
+	b := resourceBuilder(resource)
+	read := resourceReader(resource.Type)
 	if resource.Type == "module" {
-		read = moduleReader(resource.Body.Scalar("source"))
+		if read = moduleReader(resource.Body.Scalar("source")); read == nil {
+			read = unreadModule
+		}
 	}
 	if read == nil {
 		read = otherResource
@@ -81,22 +110,37 @@ func Terraform(resource Resource) model.Contents {
 	return b.Contents
 }
 
+// userDataHolders only keep user data for the resources that make machines.
+var userDataHolders = []string{"aws_launch_template", "aws_launch_configuration", "cloudinit_config"}
+
+// otherResource looks for nodes in user data and scripts.
 func otherResource(b *builder, body *tree.Node) {
-	for at := range body.All() {
-		if b.owner.Kind == "module" && namesTaints(at.Name()) && !at.Node.Empty() {
-			b.unlisted("", b.span)
-			return
-		}
-	}
+	makesNodes := false
 	for at := range body.All() {
 		b.fragment(at.Node)
+		makesNodes = makesNodes || runsNodeCommand(at.Node.Text)
+	}
+	if makesNodes && len(b.Pools) == 0 && !containsAny(b.owner.Kind, userDataHolders) {
+		b.unlisted("", b.span)
 	}
 }
 
+// isOn reports whether a flag is true. Terraform converts the string "true" too.
+func isOn(flag *tree.Node) bool { return flag.True() || flag.Scalar() == "true" }
+
 func (b *builder) unlistedIf(name string, flag *tree.Node) {
-	if flag.True() || flag.Is(tree.Unknown) {
+	if isOn(flag) || flag.Is(tree.Unknown) {
 		b.unlisted(name, flag.Span)
 	}
+}
+
+// soleBlock returns a block that is given at most once. A module takes as an object what a resource takes as a block.
+func soleBlock(holder *tree.Node, name string) *tree.Node {
+	block := holder.At(name).Value
+	if block.Is(tree.List) {
+		return block.Get("0")
+	}
+	return block
 }
 
 func (b *builder) resourcePool(body *tree.Node, nameKey string) draft {
@@ -154,13 +198,20 @@ func scalingGroup(b *builder, body *tree.Node) {
 	}
 	if b.owner.Kind == "aws_autoscaling_group" {
 		b.scaledGroup(known(body.Get("name")), tags)
+		joinsCluster := slices.ContainsFunc(tags, func(tag tree.Pair) bool { return strings.HasPrefix(tag.Key.Text, "kubernetes.io/cluster/") })
+		if joinsCluster && len(b.Pools) == 0 {
+			b.unlisted(known(body.Get("name")), b.span)
+		}
 	} else {
 		b.check(autoscalerTaints(tags))
 	}
 }
 
+func gkeNodePool(b *builder, body *tree.Node) { b.gkePool(b.resourcePool(body, "name"), body) }
+
 func (b *builder) gkePool(d draft, pool *tree.Node) {
-	config, key := pool.Get("node_config", "0"), "taint"
+	config, key := soleBlock(pool, "node_config"), "taint"
+	sandbox := soleBlock(config, "sandbox_config")
 	if b.take(config, key); len(b.take(config, "effective_taints").Value.Elements()) > 0 {
 		key = "effective_taints"
 	}
@@ -168,10 +219,11 @@ func (b *builder) gkePool(d draft, pool *tree.Node) {
 	d.labels(config.Get("labels"))
 	d.named(wellknown.GKEPoolLabel, pool.Get("name"))
 	d.gke(gkeSettings{
-		machineType: config.Get("machine_type"), gpus: config.Get("guest_accelerator", "0", "count"),
-		sandbox:  cmp.Or(config.Get("sandbox_config", "0", "sandbox_type"), config.Get("sandbox_config", "0", "type")),
+		machineType: config.Get("machine_type"), gpus: soleBlock(config, "guest_accelerator").Get("count"),
+		sandbox:  cmp.Or(sandbox.Get("sandbox_type"), sandbox.Get("type")),
 		keepsArm: config.Scalar("taint_config", "0", "architecture_taint_behavior") == "NONE",
 	})
+	d.gkeImageType(config.Get("image_type"))
 	b.strays(pool, "taint blocks in node_config")
 }
 
@@ -179,12 +231,12 @@ func gkeCluster(b *builder, body *tree.Node) {
 	if b.unlistedIf("autopilot", body.Get("enable_autopilot")); len(b.Pools) > 0 {
 		return
 	}
-	b.unlistedIf("auto-provisioning", body.Get("cluster_autoscaling", "0", "enabled"))
+	b.unlistedIf("auto-provisioning", soleBlock(body, "cluster_autoscaling").Get("enabled"))
 	pools := items(body.Get("node_pool"))
 	for _, pool := range pools {
 		b.gkePool(b.item(pool), pool)
 	}
-	if removed := body.Get("remove_default_node_pool"); len(pools) == 0 && !removed.True() {
+	if removed := body.Get("remove_default_node_pool"); len(pools) == 0 && !isOn(removed) {
 		pool := body.Clone()
 		pool.Set("name", tree.NewString("default-pool", b.span))
 		d := b.resourcePool(pool, "name")
@@ -197,8 +249,11 @@ func aksCluster(b *builder, body *tree.Node) {
 	for _, pool := range items(body.Get("default_node_pool")) {
 		b.aksPool(b.item(pool), pool)
 	}
-	if mode := body.Get("node_provisioning_profile", "0", "mode"); mode.Scalar() == "Auto" {
+	if mode := body.Get("node_provisioning_profile", "0", "mode"); mode.Scalar() == "Auto" || mode.Undecided() {
 		b.unlisted("auto-provisioning", mode.Span)
+	}
+	if connector := soleBlock(body, "aci_connector_linux"); connector != nil {
+		b.unlisted("virtual-nodes", connector.Span)
 	}
 }
 
@@ -217,23 +272,6 @@ func (b *builder) aksPool(d draft, pool *tree.Node) {
 	}
 	b.check(autoscalerTaints(pool.Get("tags").Fields()))
 	b.strays(pool, "node_taints")
-}
-
-func scalewayPool(b *builder, body *tree.Node) {
-	d := b.resourcePool(body, "name")
-	d.add(withStartup(camelBlock.Taints(body.At("taints")), camelBlock.Taints(body.At("startup_taints"))))
-	d.labels(body.Get("labels"))
-	var tagged model.TaintList
-	for _, tag := range items(body.Get("tags")) {
-		tagged.Open = tagged.Open || tag.Is(tree.Unknown)
-		for _, prefix := range []string{"taint=noprefix=", "taint="} {
-			if strings.HasPrefix(tag.Text, prefix) {
-				tagged.Entries = append(tagged.Entries, entry.Spec(tag.Embedded().Sub(len(prefix), len(tag.Text)).Node()))
-				break
-			}
-		}
-	}
-	d.add(tagged)
 }
 
 // Dropped reports the taints in an object under a name that its type, which has one for them, does not declare.

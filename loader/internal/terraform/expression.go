@@ -147,6 +147,11 @@ func index(collection, key *tree.Node, span model.Span) *tree.Node {
 	if collection.Undecided() || key.Undecided() || value == nil && collection.IsOpen() {
 		return tree.NewUnknown(span)
 	}
+	// An unknown item may stand for any number of items, so it leaves the positions after it in doubt.
+	gap := slices.IndexFunc(collection.Items, func(item *tree.Node) bool { return item.Is(tree.Unknown) })
+	if position, err := strconv.Atoi(key.Text); err == nil && 0 <= gap && gap < position {
+		return tree.NewUnknown(span)
+	}
 	return value
 }
 
@@ -189,10 +194,29 @@ func (s scope) conditional(x *hclsyntax.ConditionalExpr, span model.Span) *tree.
 	case "false":
 		return s.try(x.FalseResult)
 	}
-	if first := s.value(x.TrueResult); tree.Same(first, s.value(x.FalseResult)) {
+	first, second := s.value(x.TrueResult), s.value(x.FalseResult)
+	if tree.Same(first, second) {
 		return first
 	}
-	return tree.NewUnknown(span)
+	either := tree.NewUnknown(span)
+	firstKeys, firstKnown := s.keysOf(first)
+	secondKeys, secondKnown := s.keysOf(second)
+	if firstKnown && secondKnown {
+		s.possibleKeys[either] = slices.Concat(firstKeys, secondKeys)
+	}
+	return either
+}
+
+// keysOf returns the keys that a value may have as a map, and whether it can have no others.
+func (e *evaluation) keysOf(value *tree.Node) (keys []string, known bool) {
+	if value.Undecided() {
+		keys, known = e.possibleKeys[value]
+		return keys, known
+	}
+	for _, pair := range value.Pairs {
+		keys = append(keys, pair.Key.Text)
+	}
+	return keys, !value.IsOpen()
 }
 
 func (s scope) comprehension(x *hclsyntax.ForExpr, span model.Span) *tree.Node {
@@ -211,8 +235,13 @@ func (s scope) comprehension(x *hclsyntax.ForExpr, span model.Span) *tree.Node {
 		}
 		switch {
 		case wanted == "false":
-		case wanted != "true", collection.Undecided(), x.Group:
+		case collection.Undecided(), x.Group:
 			return tree.NewUnknown(span)
+		case wanted != "true" && x.KeyExpr == nil:
+			// One element that may be left out does not hide the others.
+			result.Items = append(result.Items, tree.NewUnknown(span))
+		case wanted != "true":
+			result.Pairs = append(result.Pairs, tree.Pair{Key: tree.NewUnknown(span), Value: tree.NewUnknown(span)})
 		case x.KeyExpr == nil:
 			result.Items = append(result.Items, inner.value(x.ValExpr))
 		default:

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,58 +30,87 @@ func (e *evaluation) folder(path string) *folder {
 	f := &folder{variables: map[string]*hclsyntax.Body{}, locals: map[string]hclsyntax.Expression{}}
 	e.folders[path] = f
 	entries, _ := os.ReadDir(path) // the walk has reported a folder that cannot be read
+	var ordinary, overrides, miscased []string
 	for _, entry := range entries {
-		file := filepath.Join(path, entry.Name())
-		// OpenTofu reads a .tofu file in place of the .tf file of that name.
-		if stem, isTF := strings.CutSuffix(file, ".tf"); !IsCode(file) || isTF && source.Exists(stem+".tofu") {
-			continue
+		switch file := filepath.Join(path, entry.Name()); {
+		case entry.IsDir(), strings.HasPrefix(entry.Name(), "."), !IsCode(file), isShadowed(file):
+		case isMiscased(file):
+			miscased = append(miscased, file)
+			e.result.Problems = append(e.result.Problems, model.Problem{
+				Span:    model.FileStart(file),
+				Message: "Terraform ignores this file, because its extension is not in lower case",
+				Hint:    "rename it; until then its pools count as unknown",
+			})
+		case isOverride(file):
+			overrides = append(overrides, file)
+		default:
+			ordinary = append(ordinary, file)
 		}
+	}
+	for _, file := range slices.Concat(ordinary, overrides, miscased) {
 		if body := e.parse(file); body != nil {
-			f.add(body.Blocks, strings.HasSuffix("_"+strings.TrimSuffix(entry.Name(), filepath.Ext(file)), "_override"))
+			f.add(body.Blocks, slices.Contains(overrides, file))
 		}
 	}
 	return f
 }
 
+// add takes in a file's blocks. Of two with one name the first counts, unless the second overrides it.
 func (f *folder) add(blocks []*hclsyntax.Block, overrides bool) {
 	for _, block := range blocks {
-		switch {
-		case block.Type == "locals":
+		if block.Type == "locals" {
 			for name, attribute := range block.Body.Attributes {
 				if overrides || f.locals[name] == nil {
 					f.locals[name] = attribute.Expr
 				}
 			}
-		case block.Type == "variable" && len(block.Labels) == 1:
-			f.variables[block.Labels[0]] = overlay(f.variables[block.Labels[0]], block.Body, overrides)
-		default:
-			index := slices.IndexFunc(f.blocks, func(other *hclsyntax.Block) bool {
-				return other.Type == block.Type && slices.Equal(other.Labels, block.Labels)
-			})
-			if index >= 0 && len(block.Labels) > 0 {
-				f.blocks[index].Body = overlay(f.blocks[index].Body, block.Body, overrides)
-			} else {
-				f.blocks = append(f.blocks, block)
-			}
+			continue
+		}
+		switch earlier := f.find(block); {
+		case earlier == nil && block.Type == "variable" && len(block.Labels) == 1:
+			f.variables[block.Labels[0]] = block.Body
+		case earlier == nil:
+			f.blocks = append(f.blocks, block)
+		case overrides:
+			override(earlier, block.Body)
 		}
 	}
 }
 
-// overlay merges two bodies of one name. The one from an override file wins, whichever was read first.
-func overlay(earlier, later *hclsyntax.Body, laterWins bool) *hclsyntax.Body {
-	if earlier == nil {
-		return later
+// find returns the body of the block that has the same type and labels as this one, or nil.
+func (f *folder) find(block *hclsyntax.Block) *hclsyntax.Body {
+	if block.Type == "variable" && len(block.Labels) == 1 {
+		return f.variables[block.Labels[0]]
 	}
-	if !laterWins {
-		earlier, later = later, earlier
+	for _, other := range f.blocks {
+		if other.Type == block.Type && slices.Equal(other.Labels, block.Labels) {
+			return other.Body
+		}
 	}
-	for name, attribute := range later.Attributes {
-		earlier.Attributes[name] = attribute
+	return nil
+}
+
+// override replaces each argument that the later body gives, and all the blocks of each type that it has, dynamic or not.
+func override(body, later *hclsyntax.Body) {
+	replaced := map[string]bool{}
+	for name := range later.Attributes {
+		replaced[name] = true
 	}
-	earlier.Blocks = append(slices.DeleteFunc(earlier.Blocks, func(block *hclsyntax.Block) bool {
-		return slices.ContainsFunc(later.Blocks, func(other *hclsyntax.Block) bool { return other.Type == block.Type })
-	}), later.Blocks...)
-	return earlier
+	for _, block := range later.Blocks {
+		replaced[blockType(block)] = true
+	}
+	maps.DeleteFunc(body.Attributes, func(name string, _ *hclsyntax.Attribute) bool { return replaced[name] })
+	maps.Copy(body.Attributes, later.Attributes)
+	body.Blocks = slices.DeleteFunc(body.Blocks, func(block *hclsyntax.Block) bool { return replaced[blockType(block)] })
+	body.Blocks = append(body.Blocks, later.Blocks...)
+}
+
+// blockType returns the type of a block, or of the blocks that a dynamic one makes.
+func blockType(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		return block.Labels[0]
+	}
+	return block.Type
 }
 
 // open reads a file, and registers it so that ranges in it can be placed.
@@ -100,9 +130,9 @@ func (e *evaluation) parse(path string) *hclsyntax.Body {
 	}
 	fault := text.CheckNesting()
 	if fault == nil {
-		file, diagnostics := hclsyntax.ParseConfig([]byte(text.Content), path, hcl.InitialPos)
+		body, diagnostics := e.parseCode([]byte(text.Content), path)
 		if !diagnostics.HasErrors() {
-			return file.Body.(*hclsyntax.Body)
+			return body
 		}
 		fault = &tree.Error{Span: text.LineSpan(1), Message: strings.ToLower(diagnostics[0].Summary)}
 		if diagnostics[0].Subject != nil {
@@ -116,6 +146,14 @@ func (e *evaluation) parse(path string) *hclsyntax.Body {
 	return nil
 }
 
+func (e *evaluation) parseCode(content []byte, path string) (*hclsyntax.Body, hcl.Diagnostics) {
+	if isJSON(path) {
+		return e.parseJSON(content, path)
+	}
+	file, diagnostics := hclsyntax.ParseConfig(content, path, hcl.InitialPos)
+	return file.Body.(*hclsyntax.Body), diagnostics
+}
+
 func (e *evaluation) span(at hcl.Range) model.Span {
 	return e.texts[at.Filename].Span(at.Start.Byte, at.End.Byte)
 }
@@ -125,7 +163,7 @@ func (e *evaluation) written(at hcl.Range) string {
 }
 
 func (e *evaluation) variableFile(root *module, path string) []tree.Pair {
-	if filepath.Ext(path) != ".json" {
+	if !isJSON(path) {
 		if body := e.parse(path); body != nil {
 			return scope{module: root}.body(body).Pairs
 		}

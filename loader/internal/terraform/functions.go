@@ -35,7 +35,7 @@ func (s scope) function(call *hclsyntax.FunctionCallExpr, span model.Span) *tree
 	}
 	switch call.Name {
 	case "merge":
-		return merge(arguments, span)
+		return s.merge(arguments, span)
 	case "concat":
 		return flatten(arguments, 1, span)
 	case "flatten":
@@ -64,12 +64,18 @@ func (s scope) attempt(call *hclsyntax.FunctionCallExpr, span model.Span) *tree.
 	return result
 }
 
-func merge(objects []*tree.Node, span model.Span) *tree.Node {
+func (s scope) merge(objects []*tree.Node, span model.Span) *tree.Node {
 	merged := &tree.Node{Kind: tree.Map, Span: span}
 	for _, object := range objects {
 		if object.Undecided() {
-			// It may replace any field so far, and have any other.
-			merged.Pairs = []tree.Pair{{Key: object, Value: object}}
+			// It may replace the fields so far that it can have, and add others.
+			keys, bounded := s.keysOf(object)
+			for i, pair := range merged.Pairs {
+				if !bounded || slices.Contains(keys, pair.Key.Text) {
+					merged.Pairs[i].Value = tree.NewUnknown(object.Span)
+				}
+			}
+			merged.Pairs = append(merged.Pairs, tree.Pair{Key: object, Value: tree.NewUnknown(object.Span)})
 		}
 		for _, pair := range object.Pairs {
 			put(merged, pair)
@@ -117,15 +123,15 @@ func (s scope) collectionFunction(name string, arguments []*tree.Node, span mode
 		for _, pair := range slices.SortedFunc(slices.Values(first.Pairs), func(a, b tree.Pair) int { return cmp.Compare(a.Key.Text, b.Key.Text) }) {
 			list.Items = append(list.Items, map[string]*tree.Node{"keys": pair.Key, "values": pair.Value}[name])
 		}
-	case name == "toset", name == "distinct", name == "compact":
-		seen := map[string]bool{}
-		for _, item := range first.Items {
-			if content := encode(item); item.Undecided() || name == "compact" && !item.Empty() || name != "compact" && !seen[content] {
-				list.Items, seen[content] = append(list.Items, item), true
-			}
-		}
-		s.sets[list] = name == "toset"
-	case slices.Contains([]string{"tolist", "tomap", "sensitive", "nonsensitive"}, name):
+	case name == "toset":
+		return s.asSet(unify(first)), true
+	case name == "distinct":
+		return distinct(first), true
+	case name == "compact":
+		list.Items = slices.DeleteFunc(slices.Clone(first.Items), (*tree.Node).Empty)
+	case name == "tolist", name == "tomap":
+		return unify(first), true
+	case name == "sensitive", name == "nonsensitive":
 		return first, true
 	default:
 		return nil, false

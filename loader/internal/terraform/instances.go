@@ -16,7 +16,17 @@ type instance struct {
 	uncertain bool
 }
 
-func (m *module) instances(body *hclsyntax.Body) (instances []instance) {
+func (m *module) instances(body *hclsyntax.Body) []instance {
+	instances := m.expand(body)
+	if isMiscased(body.SrcRange.Filename) {
+		for i := range instances {
+			instances[i].uncertain = true
+		}
+	}
+	return instances
+}
+
+func (m *module) expand(body *hclsyntax.Body) (instances []instance) {
 	s := scope{module: m}
 	if forEach := body.Attributes["for_each"]; forEach != nil {
 		collection := s.value(forEach.Expr)

@@ -4,7 +4,6 @@ package terraform
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -39,13 +38,18 @@ type evaluation struct {
 	// encoded holds the value that each result of yamlencode or jsonencode was made from, and sets the lists that are sets.
 	encoded map[*tree.Node]*tree.Node
 	sets    map[*tree.Node]bool
-	steps   int
-	result  manifest.Result
+	// possibleKeys has all the keys that an unknown value may have, where it is one of several known maps.
+	possibleKeys map[*tree.Node][]string
+	steps        int
+	result       manifest.Result
 }
 
 // Run evaluates a root module and reads its resources.
 func Run(job Job) (result manifest.Result) {
-	e := &evaluation{Job: job, texts: map[string]*tree.Text{}, folders: map[string]*folder{}, encoded: map[*tree.Node]*tree.Node{}, sets: map[*tree.Node]bool{}}
+	e := &evaluation{
+		Job: job, texts: map[string]*tree.Text{}, folders: map[string]*folder{},
+		encoded: map[*tree.Node]*tree.Node{}, sets: map[*tree.Node]bool{}, possibleKeys: map[*tree.Node][]string{},
+	}
 	defer func() {
 		cause := recover()
 		if limit, passed := cause.(model.Problem); passed {
@@ -54,6 +58,7 @@ func Run(job Job) (result manifest.Result) {
 			panic(cause)
 		}
 		rewordHints(e.result.Contents)
+		e.result.Pools = pools.WithoutStandIns(e.result.Pools)
 		result = e.result
 	}()
 	root := e.newModule(job.Folder)
@@ -71,23 +76,9 @@ func stop(span model.Span, format string, limit int) {
 	panic(model.Problem{Span: span, Broken: true, Message: "this module is not read in full: " + fmt.Sprintf(format, limit)})
 }
 
-// IsCode reports whether a file belongs to the module in its folder.
-func IsCode(path string) bool { return filepath.Ext(path) == ".tf" || filepath.Ext(path) == ".tofu" }
-
-// IsVariables reports whether a file holds values for variables.
-func IsVariables(path string) bool {
-	return filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tfvars"
-}
-
-// LoadsByItself reports whether Terraform reads a file of values without being asked to.
-func LoadsByItself(path string) bool {
-	name := strings.TrimSuffix(filepath.Base(path), ".json")
-	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
-}
-
 var (
-	localSource  = regexp.MustCompile(`(?m)(?:^|\{)[ \t]*source\s*=\s*"(\.\.?(?:/[^"]*)?)"`)
-	localChart   = regexp.MustCompile(`\bchart\s*=\s*[^\n]*(/|path\.|local\.|var\.)`)
+	localSource  = regexp.MustCompile(`(?m)(?:(?:^|\{)[ \t]*source\s*=|"source"\s*:)\s*"(\.\.?(?:/[^"]*)?)"`)
+	localChart   = regexp.MustCompile(`\bchart(\s*=|"\s*:)\s*[^\n]*(/|path\.|local\.|var\.)`)
 	manifestType = regexp.MustCompile(`"(kubernetes_(manifest|deployment|daemon_?set|stateful_set|job|cron_job|pod|replication_controller)(_v1)?|kubectl_manifest)"`)
 )
 

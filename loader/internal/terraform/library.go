@@ -78,7 +78,7 @@ func toCty(node *tree.Node) cty.Value {
 			items[i] = toCty(item)
 		}
 		return cty.TupleVal(items)
-	case node.Is(tree.Map):
+	case node.Is(tree.Map) && !node.IsOpen():
 		attributes := map[string]cty.Value{}
 		for _, pair := range node.Pairs {
 			attributes[pair.Key.Text] = toCty(pair.Value)

@@ -1,10 +1,7 @@
 package terraform
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -26,16 +23,16 @@ func (m *module) release(r pools.Resource) {
 		}
 		mergeValues(values, layer)
 	}
-	for _, key := range []string{"set", "set_list"} {
+	for _, key := range setArguments {
 		unfinished = unfinished || r.Body.Get(key).Undecided()
 		for _, set := range r.Body.Get(key).Elements() {
-			unfinished = !setValue(values, set) || unfinished
+			unfinished = !m.applySet(values, set) || unfinished
 		}
 	}
 	for at := range values.All() {
 		// What cannot be read may give the fields that a set leaves out.
 		for _, field := range []string{"key", "effect"} {
-			if unfinished && r.Body.Has("set") && at.Key == nil && at.Node.Is(tree.Map) && slices.ContainsFunc(at.Path, entry.NamesTolerations) && !at.Node.Has(field) {
+			if unfinished && r.Body.Has(setArguments...) && at.Key == nil && at.Node.Is(tree.Map) && slices.ContainsFunc(at.Path, entry.NamesTolerations) && !at.Node.Has(field) {
 				at.Node.Set(field, tree.NewUnknown(at.Node.Span))
 			}
 		}
@@ -45,6 +42,7 @@ func (m *module) release(r pools.Resource) {
 	result := m.Reader.Values(holder)
 	result.Objects[0].ObjectRef = model.ObjectRef{Kind: r.Type, Name: r.Name}
 	m.result.Merge(result)
+	m.result.Add(pools.Release(r))
 	if chart := r.Body.Get("chart"); chart.Is(tree.String) && source.IsFolder(m.resolve(chart)) {
 		m.result.Deployers = append(m.result.Deployers, deploy.Deployer{
 			Object: result.Objects[0].ObjectRef, Span: r.Span, Folder: m.resolve(chart), Values: values,
@@ -63,41 +61,3 @@ func mergeValues(into, from *tree.Node) {
 		}
 	}
 }
-
-var setStep = regexp.MustCompile(`\[(\d{1,3})\]|(?:\\.|[^.\[])+`)
-
-// setValue applies one set block, typing its value as Helm does, and reports whether it could.
-func setValue(values, set *tree.Node) bool {
-	name, value := set.Get("name"), set.Get("value").Clone()
-	if !name.Is(tree.String) || name.Undecided() || value == nil {
-		return false
-	}
-	switch number, err := strconv.ParseInt(value.Text, 10, 64); {
-	case value.Text == "" || value.Undecided():
-	case set.Scalar("type") == "string" || set.Scalar("type") == "literal":
-		value.Kind = tree.String
-	case value.Text == "true" || value.Text == "false":
-		value.Kind, value.Span = tree.Bool, value.Span.Near(typedBySet)
-	case err == nil && strconv.FormatInt(number, 10) == value.Text:
-		value.Kind = tree.Number
-	}
-	holder := values
-	for _, step := range setStep.FindAllStringSubmatch(name.Text, -1) {
-		key := strings.ReplaceAll(step[0], `\`, "")
-		if position, err := strconv.Atoi(step[1]); err == nil {
-			for holder.Kind, holder.Pairs, holder.Text = tree.List, nil, ""; len(holder.Items) <= position; {
-				holder.Items = append(holder.Items, tree.NewUnknown(name.Span))
-			}
-			key = step[1]
-		} else if holder.Kind, holder.Items, holder.Text = tree.Map, nil, ""; !holder.Has(key) {
-			holder.Set(key, &tree.Node{Span: name.Span})
-		}
-		holder = holder.Get(key)
-	}
-	if holder != values {
-		*holder = *value
-	}
-	return true
-}
-
-const typedBySet = "Helm gives the value of a set its type"
