@@ -84,7 +84,7 @@ var (
 
 // Survey finds the topics of a file, and the local modules that it calls, without parsing it.
 func Survey(content string) (topics manifest.Topics, modules []string) {
-	if pools.InTerraform(content) {
+	if pools.InTerraform(content) || strings.Contains(content, planKey) {
 		topics |= manifest.Cluster
 	}
 	if strings.Contains(content, "olerat") || strings.Contains(content, "helm_release") && strings.Contains(content, "templatefile") {

@@ -26,6 +26,9 @@ var mapArguments = []string{
 	"node_labels", "node_selector", "requests", "tags",
 }
 
+// planKey marks the output of terraform show -json, which may be saved under a name such as plan.tf.json.
+const planKey = "format_version"
+
 // jsonComment is the key that a body may use for a comment.
 const jsonComment = "//"
 
@@ -43,6 +46,10 @@ func (e *evaluation) parseJSON(content []byte, path string) (*hclsyntax.Body, hc
 	body := &hclsyntax.Body{SrcRange: root.Range()}
 	for _, property := range properties(root) {
 		kind := jsonString(property.Key)
+		if kind == planKey {
+			e.result.Merge(e.Reader.Text(e.texts[path]))
+			return &hclsyntax.Body{}, nil
+		}
 		if labels, isRead := labelCounts[kind]; isRead {
 			body.Blocks = append(body.Blocks, e.jsonBlocks(kind, nil, labels, property)...)
 		}
