@@ -55,8 +55,31 @@ type Pool struct {
 	KeepsTaints bool
 	// NodeClass names the Karpenter node class that the pool uses, or whose user data it is.
 	NodeClass string
+	// Part is set for a declaration that describes its nodes together with others.
+	Part Part
 	// Recorded is set for a pool that was read from a snapshot.
 	Recorded *Record
+}
+
+// Part says how a declaration fits together with the others that describe the same nodes.
+type Part struct {
+	// ID is how other declarations refer to this one.
+	ID Reference
+	// Uses are the declarations that give the nodes more taints and labels.
+	Uses []Reference
+	// Template means that the declaration makes no nodes until another uses it.
+	Template bool
+	// Fragment means that the declaration, if nothing uses it, is a pool only for the taints that it lists.
+	Fragment bool
+	// Removes holds the keys of the taints that a patch takes off its machine.
+	Removes []string
+}
+
+// Reference names a declaration. An empty namespace or name stands for any.
+type Reference struct {
+	Kind, Namespace, Name string
+	// Optional means that the declaration seldom has taints, so a pool is known without it.
+	Optional bool
 }
 
 // Record is where a snapshot says that a pool comes from.

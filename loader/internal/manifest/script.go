@@ -26,7 +26,7 @@ func SurveyScript(content string) Topics {
 func (r Reader) Script(text *tree.Text) (result Result) {
 	script, err := shell.Parse(text)
 	if err != nil {
-		if MentionsEntries(text.Content) {
+		if MentionsEntries(text.Content) || pools.MakesNodes(text.Content) {
 			result.Problems = []model.Problem{{Span: err.Span, Message: "this script is not read: " + err.Message, Broken: err.Limit}}
 		}
 		return result

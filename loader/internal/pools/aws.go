@@ -1,13 +1,8 @@
 package pools
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
@@ -24,7 +19,7 @@ func eksctl(b *builder, root *tree.Node) {
 	if profiles := root.At("fargateProfiles"); !profiles.Value.Empty() {
 		b.unlisted("fargate", profiles.Key.Span)
 	}
-	if auto := root.At("autoModeConfig.enabled"); auto.Value.True() {
+	if auto := root.At("autoModeConfig.enabled"); mayBe(auto.Value, "true") {
 		b.unlisted("auto-mode", auto.Key.Span)
 	}
 }
@@ -42,6 +37,8 @@ func (b *builder) eksctlGroup(group *tree.Node, managed bool) {
 	}
 	d.objects(group, "kubeletExtraConfig.registerWithTaints", kubeletDialect)
 	d.userData(group.Get("overrideBootstrapCommand"))
+	// The user data of a launch template may add taints.
+	d.Unknown = d.Unknown || group.Has("launchTemplate")
 	b.check(autoscalerTaints(group.Get("tags").Fields()))
 }
 
@@ -62,56 +59,8 @@ func (b *builder) awsRequest(root *tree.Node) {
 	d := b.pool(known(root.Get("nodegroupName")), b.span, model.Declared)
 	d.objects(root, "taints", upper)
 	d.labels(root.Get("labels"))
+	d.named(wellknown.EKSGroupLabel, root.Get("nodegroupName"))
+	d.Unknown = d.Unknown || root.Has("launchTemplate")
 }
 
-func cloudFormation(b *builder, root *tree.Node) {
-	dialect := entry.Dialect{Spelling: validate.Upper, Fields: []string{"Key", "Value", "Effect"}, Converts: true}
-	resources, used := root.Get("Resources"), map[string]bool{}
-	enter := func(resource tree.Pair) string {
-		b.owner.Kind, b.owner.Name, b.span = resource.Value.Scalar("Type"), resource.Key.Text, resource.Key.Span
-		return b.owner.Kind
-	}
-	for _, resource := range resources.Fields() {
-		if enter(resource) != "AWS::EKS::Nodegroup" {
-			continue
-		}
-		properties := withoutIntrinsics(resource.Value.Get("Properties"))
-		d := b.pool(known(properties.Get("NodegroupName")), b.span, model.Declared)
-		d.objects(properties, "Taints", dialect)
-		d.labels(properties.Get("Labels"))
-		d.named(wellknown.EKSGroupLabel, properties.Get("NodegroupName"))
-		b.strays(properties, "Properties.Taints")
-		if template := resource.Value.Get("Properties", "LaunchTemplate"); template != nil {
-			name := strings.Trim(cmp.Or(template.Scalar("Id", "Ref"), template.Scalar("Id")), "${}")
-			data := launchUserData(resources.Get(name))
-			used[name], d.Unknown = true, d.Unknown || !resources.Has(name) || data.Is(tree.Unknown)
-			d.userData(data)
-		}
-	}
-	for _, resource := range resources.Fields() {
-		if enter(resource) == "AWS::EC2::LaunchTemplate" && !used[resource.Key.Text] {
-			b.fragment(launchUserData(resource.Value))
-		}
-	}
-}
-
-// launchUserData returns the text inside a launch template's Fn::Base64 and Fn::Sub.
-func launchUserData(template *tree.Node) *tree.Node {
-	data := template.Get("Properties", "LaunchTemplateData", "UserData")
-	for data.Is(tree.Map) || data.Is(tree.List) {
-		data = cmp.Or(data.Get("Fn::Base64"), data.Get("Fn::Sub"), data.Get("0"), tree.NewUnknown(data.Span))
-	}
-	return data
-}
-
-// withoutIntrinsics returns a copy in which each Ref and Fn:: is unknown.
-func withoutIntrinsics(node *tree.Node) *tree.Node {
-	node = node.Clone()
-	node.Walk(func(at tree.Visit) bool {
-		if slices.ContainsFunc(at.Node.Pairs, func(pair tree.Pair) bool { return pair.Key.Text == "Ref" || strings.HasPrefix(pair.Key.Text, "Fn::") }) {
-			*at.Node = *tree.NewUnknown(at.Node.Span)
-		}
-		return true
-	})
-	return node
-}
+func ackGroup(d draft, root *tree.Node) { d.named(wellknown.EKSGroupLabel, root.Get("spec", "name")) }

@@ -2,7 +2,6 @@ package pools
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +9,31 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
+	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
+
+// nodeMakingWords are in every script in which gcloud, az, aws or eksctl makes nodes.
+var nodeMakingWords = []string{
+	"clusters create", "node-pools create", "--enable-autoprovisioning",
+	"aks create", "nodepool add", "--node-provisioning-mode", "aks update", "virtual-node",
+	"create-nodegroup", "create-fargate-profile", "--compute-config",
+	"eksctl create",
+}
+
+// withoutSwitches drops the flags of gcloud that take no value and may stand before the subcommand.
+func withoutSwitches(command shell.Command) shell.Command {
+	return slices.DeleteFunc(slices.Clone(command), func(word *tree.Text) bool { return word.Content == "--quiet" || word.Content == "-q" })
+}
+
+// switchedOn reports whether a flag that needs no value is given, and not as false.
+func switchedOn(a arguments, flag string) bool {
+	return a.flags[flag] != nil && !strings.EqualFold(a.value(flag).Scalar(), "false")
+}
+
+// mayBe reports whether a flag's value is a word, in any letter case, or is not known.
+func mayBe(value *tree.Node, word string) bool {
+	return value.Undecided() || strings.EqualFold(value.Scalar(), word)
+}
 
 // flagPool makes a pool of a command's flags. An update replaces the taints of the pool that it names.
 func (b *builder) flagPool(a arguments, name *tree.Node, taints, labels string) draft {
@@ -35,6 +58,9 @@ func (b *builder) flagPool(a arguments, name *tree.Node, taints, labels string) 
 
 func (b *builder) gcloud(a arguments) {
 	b.format = "gcloud"
+	if a.is("container clusters") && switchedOn(a, "--enable-autoprovisioning") {
+		b.unlisted("auto-provisioning", b.span)
+	}
 	name, creates := a.after("container node-pools create")
 	updated, updates := a.after("container node-pools update")
 	switch {
@@ -44,7 +70,8 @@ func (b *builder) gcloud(a arguments) {
 	case a.is("container clusters create"):
 		name = "default-pool"
 	case updates && a.flags["--node-taints"] != nil:
-		b.flagPool(a, tree.NewString(updated, b.span), "--node-taints", "--node-labels")
+		pool := tree.NewString(updated, b.span)
+		b.flagPool(a, pool, "--node-taints", "--node-labels").named(wellknown.GKEPoolLabel, pool)
 		return
 	case !creates:
 		return
@@ -63,86 +90,44 @@ func (b *builder) gcloud(a arguments) {
 
 func (b *builder) az(a arguments) {
 	b.format = "az"
-	var d draft
+	b.azureOnDemand(a)
+	name, taints, labels := a.value("--name", "-n", "--nodepool-name"), "--node-taints", "--labels"
+	updates := a.is("aks nodepool update") && a.flags[taints] != nil
 	switch {
 	case a.is("aks create"):
-		d = b.flagPool(a, cmp.Or(a.value("--nodepool-name"), tree.NewString("nodepool1", b.span)), "--nodepool-taints", "--nodepool-labels")
-	case a.is("aks nodepool add"):
-		d = b.flagPool(a, a.value("--name", "-n"), "--node-taints", "--labels")
-	case a.is("aks nodepool update") && a.flags["--node-taints"] != nil:
-		d = b.flagPool(a, a.value("--name", "-n"), "--node-taints", "--labels")
-	default:
+		name = cmp.Or(a.value("--nodepool-name"), tree.NewString("nodepool1", b.span))
+		taints, labels = "--nodepool-taints", "--nodepool-labels"
+	case !updates && !a.is("aks nodepool add"):
 		return
 	}
+	d := b.flagPool(a, name, taints, labels)
+	d.named("agentpool", name)
+	d.named(wellknown.AKSPoolLabel, name)
 	for _, value := range a.flags["--node-init-taints"] {
 		d.add(withStartup(model.TaintList{}, validate.Specs(value, false)))
 	}
-	if priority := a.value("--priority"); priority != nil {
-		d.azurePriority(tree.Pair{Key: priority, Value: priority})
+	if updates {
+		return
+	}
+	priority := a.value("--priority")
+	if strings.EqualFold(priority.Scalar(), "Spot") {
+		priority = tree.NewString("Spot", priority.Span)
+	}
+	d.azurePriority(tree.Pair{Key: priority, Value: priority})
+	if system := a.value("--os-type"); !system.Undecided() {
+		d.label("kubernetes.io/os", strings.ToLower(cmp.Or(system.Scalar(), "linux")))
 	}
 }
 
-func (b *builder) aws(a arguments) {
-	b.format = "aws"
-	creates := a.is("eks create-nodegroup")
-	if request := a.value("--cli-input-json"); creates && request != nil {
-		// A request in a file is read from there.
-		if root, _ := request.Embedded().Parse(); root.Is(tree.Map) {
-			b.awsRequest(root)
-		}
+// azureOnDemand stands for the nodes that AKS makes by itself.
+func (b *builder) azureOnDemand(a arguments) {
+	if !a.is("aks create") && !a.is("aks update") && !a.is("aks enable-addons") {
 		return
 	}
-	if !creates && (!a.is("eks update-nodegroup-config") || a.flags["--taints"] == nil) {
-		return
+	if mayBe(a.value("--node-provisioning-mode"), "auto") || mayBe(a.value("--sku"), "automatic") {
+		b.unlisted("auto-provisioning", b.span)
 	}
-	d := b.flagPool(a, a.value("--nodegroup-name"), "", "")
-	if labels := a.value("--labels"); labels != nil && (!creates || strings.HasPrefix(labels.Text, "file:")) {
-		d.LabelsKnown = model.Open
-	} else if labels != nil {
-		d.labels(awsValue(labels.Embedded()))
+	if strings.Contains(a.value("--enable-addons", "--addons", "-a").Scalar(), "virtual-node") {
+		b.unlisted("virtual-node", b.span)
 	}
-	list := model.TaintList{Outcome: "the command fails"}
-	for _, text := range a.flags["--taints"] {
-		value := awsValue(text)
-		if !creates {
-			value = value.Get("addOrUpdateTaints")
-		}
-		if value.Is(tree.List) {
-			list.Entries = append(list.Entries, converting(upper).Taints(tree.Pair{Value: value}).Entries...)
-		} else if value != nil {
-			list.Entries = append(list.Entries, converting(upper).Taint(value))
-		}
-	}
-	d.add(list)
-}
-
-var shorthandKey = regexp.MustCompile(`(^|[,{])\s*([\w./-]+)=`)
-
-// awsValue reads JSON, or the CLI's shorthand, which is YAML's flow style with "=" for ": ".
-func awsValue(text *tree.Text) *tree.Node {
-	if content := strings.TrimSpace(text.Content); !strings.HasPrefix(content, "[") && !strings.HasPrefix(content, `{"`) {
-		// origins holds the offset in the text of each byte of its rewriting.
-		flow, origins, done := []byte("{"), []int{0}, 0
-		copyTo := func(end int) {
-			for ; done < end; done++ {
-				flow, origins = append(flow, text.Content[done]), append(origins, done)
-			}
-		}
-		for _, match := range shorthandKey.FindAllStringIndex(text.Content, -1) {
-			copyTo(match[1] - 1)
-			flow, origins, done = append(flow, ": "...), append(origins, done, done), done+1
-		}
-		copyTo(len(text.Content))
-		flow, origins = append(flow, '}'), append(origins, done, done)
-		written := text
-		text = tree.MappedText(string(flow), func(start, end int) model.Span { return written.Span(origins[start], origins[end]) })
-		if !shorthandKey.MatchString(content) || strings.Contains(content, "$") {
-			return tree.NewUnknown(written.Whole())
-		}
-	}
-	root, err := text.Parse()
-	if err != nil {
-		return tree.NewUnknown(text.Whole())
-	}
-	return root
 }

@@ -12,8 +12,18 @@ import (
 
 // InScript reports whether a script may set or remove taints, or make a pool.
 func InScript(content string) bool {
-	return slices.ContainsFunc([]string{"taint", "Taint", "bootstrap.sh", "node-pools", "nodepool", "-nodegroup", "clusters create", "aks create"},
-		func(word string) bool { return strings.Contains(content, word) })
+	return mentions(content, "taint", "Taint", "bootstrap.sh", "node-pools", "nodepool", "-nodegroup") || MakesNodes(content)
+}
+
+// MakesNodes reports whether a script names a command that makes nodes, or a flag that has them made on demand.
+func MakesNodes(content string) bool {
+	return mentions(content, nodeMakingWords...) || slices.ContainsFunc(unreadCommands, func(unread unreadCommand) bool {
+		return strings.Contains(content, unread.program) && mentions(content, unread.subcommands...)
+	})
+}
+
+func mentions(content string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(content, word) })
 }
 
 // Script returns the pools and the taints that a script's commands give. owner is the object that runs it, if any.
@@ -26,7 +36,17 @@ func Script(script shell.Script, owner *model.Object) model.Contents {
 	return b.Contents
 }
 
+// pastLimit reports a script or user data that is too large or too deep to be read.
+func (b *builder) pastLimit(what string, limit *tree.Error) {
+	b.Problems = append(b.Problems, model.Problem{Span: limit.Span, Message: what + " is not read: " + limit.Message, Broken: true})
+}
+
 func (b *builder) script(script shell.Script) {
+	for _, skipped := range script.Skipped {
+		if InScript(skipped.Text.Content) {
+			b.pastLimit("this script", skipped.Limit)
+		}
+	}
 	for _, command := range script.Commands {
 		if len(command) > 0 && !slices.ContainsFunc(command, func(word *tree.Text) bool { return word.Content == "--help" }) {
 			b.span = command[0].Whole()
@@ -85,11 +105,16 @@ func (b *builder) command(command shell.Command) {
 		case kubectlName.MatchString(name):
 			b.kubectl(command[i+1:])
 		case name == "gcloud":
-			b.gcloud(parseArguments(command[i+1:]))
+			b.gcloud(parseArguments(withoutSwitches(command[i+1:])))
 		case name == "az":
 			b.az(parseArguments(command[i+1:]))
 		case name == "aws":
 			b.aws(parseArguments(command[i+1:]))
+		case name == "eksctl":
+			b.eksctlCommand(parseArguments(command[i+1:]))
+		case makesUnreadNodes(command[i:]):
+			b.format = name
+			b.unlisted(b.fileName(), b.span)
 		default:
 			continue
 		}
@@ -98,18 +123,48 @@ func (b *builder) command(command shell.Command) {
 	b.bootstrapCommand(command)
 }
 
+// launchers run the command that follows them.
+var launchers = []string{"sudo", "exec", "env", "time", "nohup", "timeout", "retry", "source", ".", "sh", "bash"}
+
+// runsBootstrap reports whether a command runs the bootstrap script of EKS. One that builds an image only copies or edits it.
+func runsBootstrap(command shell.Command) bool {
+	isBootstrap := func(word *tree.Text) bool { return strings.HasSuffix("/"+word.Content, "/eks/bootstrap.sh") }
+	index := slices.IndexFunc(command, isBootstrap)
+	if index <= 0 {
+		return index == 0
+	}
+	for i, word := range command[:index] {
+		isSetting := strings.HasPrefix(word.Content, "-") || strings.Contains(word.Content, "=") || strings.Trim(word.Content, "0123456789sm") == ""
+		if !isSetting && !slices.Contains(launchers, command.Name(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+var taintFlag = regexp.MustCompile(`register-with-taints|--node-taint($|[= ])`)
+
+func buildsImage(command shell.Command) bool {
+	isBuilder := slices.Contains([]string{"docker", "podman", "buildah", "nerdctl", "packer"}, command.Name(0))
+	return isBuilder && slices.Contains([]string{"build", "buildx", "bud"}, command.Name(1))
+}
+
 // bootstrapCommand reads a command that starts a node, or passes flags on to one that does.
 func (b *builder) bootstrapCommand(command shell.Command) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(command, func(word *tree.Text) bool { return word.Content == name || strings.HasSuffix(word.Content, "/"+name) })
 	}
-	if !has("eks/bootstrap.sh") && !slices.ContainsFunc(command, func(word *tree.Text) bool {
-		return strings.Contains(word.Content, "register-with-taints") || word.Content == "--node-taint" || strings.Contains(word.Content, "--node-taint=") || strings.Contains(word.Content, "--node-taint ")
-	}) {
+	passesTaints := slices.ContainsFunc(command, func(word *tree.Text) bool { return taintFlag.MatchString(word.Content) })
+	if !passesTaints && !runsBootstrap(command) {
 		return
 	}
 	b.format = "kubelet"
 	d := b.pool(b.fileName(), b.span, model.Open)
+	d.Incidental = has("k3d") || has("minikube")
+	if buildsImage(command) {
+		// Its taints are checked, but no node has them yet.
+		b.Pools = b.Pools[:len(b.Pools)-1]
+	}
 	var repeated model.TaintList
 	for i, word := range command {
 		name, _, joined := strings.Cut(word.Content, "=")

@@ -27,7 +27,7 @@ var formats []format
 
 // The table is filled in here because user data, which some of its rows read, is read by the table in turn.
 func init() {
-	const capi, infrastructure = "cluster.x-k8s.io", "infrastructure.cluster.x-k8s.io"
+	const infrastructure = "infrastructure." + capi
 	formats = []format{
 		{name: model.NodeFormat, kind: "Node", taints: "spec.taints", labels: "metadata.labels", more: node},
 		{name: model.KarpenterFormat, group: "karpenter.sh", kind: "NodePool", taints: "spec.template.spec.taints", read: karpenterPool},
@@ -37,35 +37,42 @@ func init() {
 		{name: "eksctl", group: "eksctl.io", kind: "ClusterConfig", taints: "taints in each node group", read: eksctl},
 		{name: "kops", group: "kops.k8s.io", kind: "InstanceGroup", taints: "spec.taints", read: kopsGroup},
 		{name: "kops", group: "kops.k8s.io", kind: "Cluster", read: kopsCluster},
+		{name: "kops", group: "kops", kind: "InstanceGroup", taints: "spec.taints", read: kopsGroup},
+		{name: "kops", group: "kops", kind: "Cluster", read: kopsCluster},
 		{name: "kubeadm", group: "kubeadm.k8s.io", kind: "InitConfiguration", taints: "nodeRegistration.taints", read: kubeadm},
 		{name: "kubeadm", group: "kubeadm.k8s.io", kind: "JoinConfiguration", taints: "nodeRegistration.taints", read: kubeadm},
 		{name: "kubelet", group: "kubelet.config.k8s.io", kind: "KubeletConfiguration", taints: "registerWithTaints", read: kubeletConfiguration},
 		{name: "kind", group: "kind.x-k8s.io", kind: "Cluster", taints: "nodeRegistration.taints in kubeadmConfigPatches", read: kind},
 		{name: "nodeadm", group: "node.eks.aws", kind: "NodeConfig", taints: "spec.kubelet.config.registerWithTaints", read: nodeadm},
-		{name: "talos", kind: "KubeNodeConfig", read: talosNode},
+		{name: talosFormat, kind: talosNodeKind, read: talosNode},
+		{name: talosFormat, kind: "KubeletConfig", read: talosKubelet},
+		{name: "cluster-api", group: "bootstrap." + capi, kind: "EKSConfig", read: eksBootstrapAt("spec")},
+		{name: "cluster-api", group: "bootstrap." + capi, kind: "EKSConfigTemplate", read: eksBootstrapAt("spec.template.spec")},
 		{name: "cluster-api", group: "bootstrap." + capi, kind: "KubeadmConfig", read: bootstrapAt("spec")},
 		{name: "cluster-api", group: "bootstrap." + capi, kind: "KubeadmConfigTemplate", read: bootstrapAt("spec.template.spec")},
 		{name: "cluster-api", group: "controlplane." + capi, kind: "KubeadmControlPlane", read: controlPlaneAt("spec")},
 		{name: "cluster-api", group: "controlplane." + capi, kind: "KubeadmControlPlaneTemplate", read: controlPlaneAt("spec.template.spec")},
-		{name: "cluster-api", group: capi, kind: "Machine", read: machines},
+		{name: "cluster-api", group: capi, kind: "Machine", read: machine},
 		{name: "cluster-api", group: capi, kind: "MachineSet", read: machines},
 		{name: "cluster-api", group: capi, kind: "MachineDeployment", read: machines},
-		{name: "cluster-api", group: capi, kind: "MachinePool", taints: "taints only from its bootstrap or infrastructure object", read: autoscalerAnnotation},
-		{name: "cluster-api", group: capi, kind: "Cluster", read: machines},
-		{name: "cluster-api", group: capi, kind: "ClusterClass", read: machines},
+		{name: "cluster-api", group: capi, kind: "MachinePool", taints: "taints only from its bootstrap or infrastructure object", read: machinePool},
+		{name: "cluster-api", group: capi, kind: "Cluster", read: topology},
+		{name: "cluster-api", group: capi, kind: classKind, read: clusterClass},
 		{name: "cluster-api", group: infrastructure, kind: "AWSManagedMachinePool", taints: "spec.taints", labels: "spec.labels", dialect: valued(validate.Kebab)},
 		{name: "cluster-api", group: infrastructure, kind: "AzureManagedMachinePool", taints: "spec.taints", labels: "spec.nodeLabels", dialect: valued(validate.Camel), more: azureMachinePool},
 		{name: "cluster-api", group: infrastructure, kind: "GCPManagedMachinePool", taints: "spec.kubernetesTaints", labels: "spec.kubernetesLabels", dialect: valued(validate.Camel)},
 		{name: "openshift", group: "machine.openshift.io", kind: "MachineSet", taints: "spec.template.spec.taints", labels: "spec.template.spec.metadata.labels"},
 		{name: "hypershift", group: "hypershift.openshift.io", kind: "NodePool", taints: "spec.taints", labels: "spec.nodeLabels"},
-		{name: "ack", group: "eks.services.k8s.aws", kind: "Nodegroup", taints: "spec.taints", labels: "spec.labels", dialect: upper},
+		{name: "ack", group: "eks.services.k8s.aws", kind: "Nodegroup", taints: "spec.taints", labels: "spec.labels", dialect: upper, more: ackGroup},
 		{name: "crossplane", group: "eks.aws.upbound.io", kind: "NodeGroup", taints: "spec.forProvider.taint", labels: "spec.forProvider.labels", dialect: upper, more: initProvider},
 		{name: "crossplane", group: "eks.aws.m.upbound.io", kind: "NodeGroup", taints: "spec.forProvider.taint", labels: "spec.forProvider.labels", dialect: upper, more: initProvider},
 		{name: "crossplane", group: "eks.aws.crossplane.io", kind: "NodeGroup", taints: "spec.forProvider.taints", labels: "spec.forProvider.labels", dialect: upper},
 		{name: "config-connector", group: "container.cnrm.cloud.google.com", kind: "ContainerNodePool", taints: "spec.nodeConfig.taint", labels: "spec.nodeConfig.labels", dialect: valued(validate.Upper), more: connectorPool},
 		{name: "compute-class", group: "cloud.google.com", kind: "ComputeClass", taints: "spec.nodePoolConfig.taints", read: computeClass},
 		{name: "kueue", group: "kueue.x-k8s.io", kind: "ResourceFlavor", taints: "spec.nodeTaints", read: resourceFlavor},
+		{name: unreadFormat, group: "container.cnrm.cloud.google.com", kind: "ContainerCluster", read: connectorCluster},
 	}
+	formats = append(formats, unreadFormats()...)
 }
 
 // kindless are the formats that are told by their keys. One of the words is in every such document.
@@ -77,9 +84,11 @@ var kindless = []struct {
 }{
 	{"snapshot", []string{"labelsKnown"}, isSnapshot, snapshot},
 	{"terraform", []string{"root_module"}, isTerraformJSON, terraformJSON},
-	{"cloudformation", []string{"AWS::EKS::Nodegroup", "AWS::EC2::LaunchTemplate"}, func(root *tree.Node) bool { return root.Get("Resources").Is(tree.Map) }, cloudFormation},
+	{"cloudformation", []string{"AWS::EKS::", "AWS::EC2::LaunchTemplate", "AWS::AutoScaling::"}, func(root *tree.Node) bool { return root.Get("Resources").Is(tree.Map) }, cloudFormation},
 	{k3sFormat, []string{"node-taint", "node-label:", "node-label+"}, isK3s, k3s},
-	{"talos", []string{"machine:", `"machine"`}, isTalos, talos},
+	{talosFormat, []string{"machine:", `"machine"`, "allowSchedulingOn"}, isTalos, talos},
+	{unreadFormat, []string{"talosVersion", "installDisk"}, isTalhelper, unreadNodes},
+	{unreadFormat, []string{aksResourceType}, isARMTemplate, unreadNodes},
 	{"user-data", []string{"runcmd", "bootcmd", "write_files"}, isCloudConfig, cloudConfig},
 	{"aws", []string{"nodegroupName"}, func(root *tree.Node) bool { return root.Has("nodegroupName") && root.Has("nodeRole") }, awsInput},
 }
@@ -136,5 +145,8 @@ func (b *builder) object(group, kind string, root *tree.Node) {
 	}
 	if f.taints != "" {
 		b.strays(root, f.taints)
+	}
+	if strings.HasSuffix(group, "."+capi) {
+		b.identifyParts(root)
 	}
 }

@@ -1,6 +1,7 @@
 package pools
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +45,7 @@ func (d draft) gke(settings gkeSettings) {
 
 func connectorPool(d draft, root *tree.Node) {
 	config := root.Get("spec", "nodeConfig")
+	d.named(wellknown.GKEPoolLabel, cmp.Or(root.Get("spec", "resourceID"), root.Get("metadata", "name")))
 	d.gke(gkeSettings{machineType: config.Get("machineType"), gpus: config.Get("guestAccelerator", "0", "count"), sandbox: config.Get("sandboxConfig", "sandboxType")})
 }
 

@@ -7,37 +7,8 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
-
-func kopsGroup(b *builder, root *tree.Node) {
-	spec := root.Get("spec")
-	role := spec.At("role")
-	if role.Value.Scalar() == "Bastion" {
-		return
-	}
-	d := b.only(model.Declared)
-	for _, path := range []string{"taints", "kubelet.taints"} {
-		list := entry.TaintList(b.take(spec, path), entry.Spec)
-		list.Outcome = cannotRegister
-		d.add(list)
-	}
-	d.labels(spec.Get("nodeLabels"))
-	d.named(wellknown.KopsGroupLabel, root.Get("metadata", "name"))
-	switch role.Value.Scalar() {
-	case "Master", "ControlPlane":
-		d.controlPlane(true, role.Span())
-	case "APIServer":
-		d.Imply("node-role.kubernetes.io/api-server", "", model.NoSchedule, role.Span())
-	}
-}
-
-func kopsCluster(b *builder, root *tree.Node) {
-	if !root.Get("spec", "kubelet", "taints").Empty() {
-		b.only(model.Open).specs(root, "spec.kubelet.taints")
-	}
-}
 
 func resourceFlavor(b *builder, root *tree.Node) {
 	if !root.Get("spec", "nodeTaints").Empty() {

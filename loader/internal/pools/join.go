@@ -9,7 +9,9 @@ import (
 )
 
 // Join makes one pool of the declarations that describe the same nodes. It does not change them.
-func Join(pools []*model.Pool) []*model.Pool { return joinNodeClasses(joinLayers(pools)) }
+func Join(pools []*model.Pool) []*model.Pool {
+	return joinNodeClasses(joinLayers(joinReferences(joinTalos(pools))))
+}
 
 // joinNodeClasses gives each Karpenter pool the taints in the user data of its class: the one beside it, or else the only one.
 func joinNodeClasses(pools []*model.Pool) []*model.Pool {

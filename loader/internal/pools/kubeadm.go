@@ -8,6 +8,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -98,7 +99,11 @@ func kind(b *builder, root *tree.Node) {
 		}
 		listed := d.registration(kindPatches(wanted, root, node))
 		if d.Unknown = d.Unknown || root.Has("kubeadmConfigPatchesJSON6902") || node.Has("kubeadmConfigPatchesJSON6902"); role == "control-plane" {
-			d.controlPlane(!listed && len(nodes) > 1, d.Span)
+			d.controlPlane(!listed, d.Span)
+		}
+		if len(nodes) == 1 {
+			// kind takes this taint off a lone node, even if a patch lists it.
+			removeTaints(d.Pool, wellknown.ControlPlane)
 		}
 	}
 }

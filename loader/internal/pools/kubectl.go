@@ -54,6 +54,11 @@ func (b *builder) kubectl(command shell.Command) {
 	} else if len(names) == 0 {
 		names = []string{selector.Scalar()}
 	}
+	// Each node gets a copy of each taint, so a very long command makes one pool of them all.
+	const mostCopies = 4096
+	if len(names)*len(list.Entries) > mostCopies {
+		names = []string{b.fileName()}
+	}
 	b.format = "kubectl"
 	for i, name := range names {
 		d := b.existing(name, model.Open)

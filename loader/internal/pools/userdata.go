@@ -2,6 +2,7 @@ package pools
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -70,7 +71,12 @@ func (d draft) userData(node *tree.Node) {
 
 func (d draft) userText(text *tree.Text) {
 	const deepest = 4
-	if d.b.depth > deepest || !taintWord.MatchString(text.Content) {
+	if !taintWord.MatchString(text.Content) {
+		return
+	}
+	if d.b.depth > deepest {
+		d.Unknown = true
+		d.b.pastLimit("this user data", &tree.Error{Span: text.Whole(), Message: fmt.Sprintf("it nests deeper than the limit of %d levels", deepest)})
 		return
 	}
 	start := 0
@@ -89,7 +95,7 @@ func (d draft) userPart(text *tree.Text) {
 	case !taintWord.MatchString(content):
 	case strings.HasPrefix(content, "#cloud-config"):
 		root, err := text.Parse()
-		d.Unknown = d.Unknown || err != nil
+		d.unparsed(err)
 		cloudConfig(inner, root)
 	case !strings.HasPrefix(content, "#!") && IsBottlerocket(content):
 		d.bottlerocket(text)
@@ -98,12 +104,15 @@ func (d draft) userPart(text *tree.Text) {
 			root, err := document.Parse()
 			group, _, _ := strings.Cut(root.Scalar("apiVersion"), "/")
 			inner.object(group, root.Scalar("kind"), root)
-			d.Unknown = d.Unknown || err != nil
+			d.unparsed(err)
 		}
 	default:
-		if script, err := shell.Parse(text); err == nil {
+		switch script, err := shell.Parse(text); {
+		case err == nil:
 			inner.script(script)
-		} else {
+		case err.Limit:
+			d.unparsed(err)
+		default:
 			d.flags(text)
 		}
 	}
@@ -114,6 +123,17 @@ func (d draft) userPart(text *tree.Text) {
 	}
 	inner.Pools = nil
 	d.b.Add(inner.Contents)
+}
+
+// unparsed takes note of the error, if any, from parsing a part of user data.
+func (d draft) unparsed(err *tree.Error) {
+	if err == nil {
+		return
+	}
+	d.Unknown = true
+	if err.Limit {
+		d.b.pastLimit("this user data", err)
+	}
 }
 
 var (

@@ -3,6 +3,7 @@ package shell
 
 import (
 	"errors"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -30,6 +31,14 @@ type Script struct {
 	Commands []Command
 	// Strings are the values that it assigns, and Documents its here-documents.
 	Strings, Documents []*tree.Text
+	// Skipped are the scripts within this one that are past a limit.
+	Skipped []Skipped
+}
+
+// Skipped is a script that was not read, and the limit that it passes.
+type Skipped struct {
+	Text  *tree.Text
+	Limit *tree.Error
 }
 
 // maxNesting bounds scripts within scripts.
@@ -38,7 +47,8 @@ const maxNesting = 4
 // Parse reads a script in the syntax of Bash.
 func Parse(text *tree.Text) (Script, *tree.Error) {
 	var script Script
-	return script, script.parse(text, 0)
+	err := script.parse(text, 0)
+	return script, err
 }
 
 // Run reads a command that is given as words, as a container's is.
@@ -63,7 +73,7 @@ func (s *Script) parse(text *tree.Text, depth int) *tree.Error {
 		}
 		return fault
 	}
-	e := expander{text: text.Rewritten(content), constants: constants(file)}
+	e := expander{text: text.Rewritten(content), constants: constants(file), budget: new(maxExpansion)}
 	piped := map[*syntax.Stmt]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -132,15 +142,29 @@ func (s *Script) add(command Command, depth int) {
 	shell := slices.IndexFunc(command, func(word *tree.Text) bool {
 		return slices.Contains([]string{"sh", "bash", "ash", "dash", "zsh"}, path.Base(word.Content))
 	})
-	for i := shell + 1; shell >= 0 && i+1 < len(command) && depth < maxNesting; i++ {
+	for i := shell + 1; shell >= 0 && i+1 < len(command); i++ {
 		if scriptFlag.MatchString(command[i].Content) {
-			_ = s.parse(command[i+1], depth+1) // what does not parse gives no commands
+			s.nested(command[i+1], depth+1)
 			return
 		}
 	}
-	if last := len(command) - 1; command.Name(0) == "ssh" && strings.Contains(command[last].Content, " ") && depth < maxNesting {
-		_ = s.parse(command[last], depth+1)
+	if last := len(command) - 1; command.Name(0) == "ssh" && strings.Contains(command[last].Content, " ") {
+		s.nested(command[last], depth+1)
 		return
 	}
 	s.Commands = append(s.Commands, command)
+}
+
+// nested reads a script that a command runs. One that is not in the syntax of Bash gives no commands.
+func (s *Script) nested(text *tree.Text, depth int) {
+	var err *tree.Error
+	if depth > maxNesting {
+		message := fmt.Sprintf("scripts nest deeper than the limit of %d levels", maxNesting)
+		err = &tree.Error{Span: text.Whole(), Message: message, Limit: true}
+	} else {
+		err = s.parse(text, depth)
+	}
+	if err != nil && err.Limit {
+		s.Skipped = append(s.Skipped, Skipped{Text: text, Limit: err})
+	}
 }

@@ -10,6 +10,16 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
+// These keep the words of a script in proportion to its size.
+const (
+	// maxConstant is the longest value that is put in place of a variable.
+	maxConstant = 1024
+	// maxExpansion is what such values may add up to in one script. Further variables are unknown.
+	maxExpansion = 1 << 20
+	// maxPlaceholder is the longest stand-in for an expansion, which may itself hold most of the script.
+	maxPlaceholder = 64
+)
+
 func placeholder(width int) string { return "$" + strings.Repeat("X", max(width-1, 1)) }
 
 // constants returns the variables that are assigned exactly once, and not before a file is sourced.
@@ -32,8 +42,8 @@ func constants(file *syntax.File) map[string]*syntax.Word {
 		case *syntax.WordIter:
 			assign(node.Name.Value, nil)
 		case *syntax.CallExpr:
-			for name := range values {
-				if len(node.Args) > 0 && (node.Args[0].Lit() == "source" || node.Args[0].Lit() == ".") {
+			if len(node.Args) > 0 && (node.Args[0].Lit() == "source" || node.Args[0].Lit() == ".") {
+				for name := range values {
 					values[name] = nil
 				}
 			}
@@ -52,6 +62,8 @@ type expander struct {
 	constants map[string]*syntax.Word
 	content   []byte
 	offsets   []int
+	// budget is what is left of maxExpansion, for all the words of the script.
+	budget *int
 }
 
 // What a backslash escapes.
@@ -141,10 +153,14 @@ func (e *expander) parameter(part *syntax.ParamExp, start, end int, escapes stri
 	name := strings.Trim(written, "${}")
 	value := expander{text: e.text}
 	if word := e.constants[name]; word != nil {
-		value.parts(word.Parts, unquoted)
+		size := int(word.End().Offset() - word.Pos().Offset())
+		if size < min(maxConstant, *e.budget) {
+			*e.budget -= size
+			value.parts(word.Parts, unquoted)
+		}
 	}
 	switch {
-	case len(value.content) > 0 && len(value.content) < 1024 && !slices.ContainsFunc(value.content, func(b byte) bool { return b <= ' ' || b == '$' }):
+	case len(value.content) > 0 && !slices.ContainsFunc(value.content, func(b byte) bool { return b <= ' ' || b == '$' }):
 		e.content, e.offsets = append(e.content, value.content...), append(e.offsets, value.offsets...)
 	case part.Param != nil && part.Param.Value == name && escapes != "":
 		e.literal(written, start, "")
@@ -154,7 +170,10 @@ func (e *expander) parameter(part *syntax.ParamExp, start, end int, escapes stri
 }
 
 func (e *expander) unknown(start, end int) {
-	for i, b := range []byte(placeholder(end - start)) {
+	for i, b := range []byte(placeholder(min(end-start, maxPlaceholder))) {
 		e.content, e.offsets = append(e.content, b), append(e.offsets, start+i)
+	}
+	if end-start > maxPlaceholder {
+		e.offsets[len(e.offsets)-1] = end - 1
 	}
 }
