@@ -49,8 +49,7 @@ func joinLayers(pools []*model.Pool) []*model.Pool {
 	for _, config := range slices.Sorted(maps.Keys(layers)) {
 		files := layers[config]
 		slices.SortStableFunc(files, func(a, b *model.Pool) int { return a.Span.Position().Compare(b.Span.Position()) })
-		joined := *files[0]
-		joined.Labels = maps.Clone(joined.Labels)
+		joined := copyOf(files[0])
 		for _, later := range files[1:] {
 			if !later.KeepsTaints {
 				joined.Taints, joined.Unknown = nil, false
@@ -58,7 +57,7 @@ func joinLayers(pools []*model.Pool) []*model.Pool {
 			joined.Taints, joined.Unknown = slices.Concat(joined.Taints, later.Taints), joined.Unknown || later.Unknown
 			maps.Copy(joined.Labels, later.Labels)
 		}
-		pools = append(pools, &joined)
+		pools = append(pools, joined)
 	}
 	return pools
 }

@@ -149,7 +149,8 @@ func isControlPlane(pool *model.Pool) bool {
 func copyOf(pool *model.Pool) *model.Pool {
 	clone := *pool
 	clone.Taints = slices.Clone(pool.Taints)
-	clone.Labels = maps.Clone(pool.Labels)
+	clone.Labels = map[string]string{}
+	maps.Copy(clone.Labels, pool.Labels)
 	clone.Requirements = slices.Clone(pool.Requirements)
 	return &clone
 }
