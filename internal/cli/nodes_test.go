@@ -38,6 +38,10 @@ func TestCommandsGiveTheLabelsOfTheirTerraformTwins(t *testing.T) {
 			name = "arm"
 			node_config { machine_type = "t2a-standard-4" }
 		}`,
+		"gcloud container node-pools create win --image-type WINDOWS_LTSC_CONTAINERD": `"google_container_node_pool" "p" {
+			name = "win"
+			node_config { image_type = "WINDOWS_LTSC_CONTAINERD" }
+		}`,
 		"aws eks create-nodegroup --nodegroup-name batch": `"aws_eks_node_group" "p" { node_group_name = "batch" }`,
 	}
 	for command, resource := range twins {

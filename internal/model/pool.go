@@ -69,7 +69,7 @@ type Part struct {
 	Uses []Reference
 	// Template means that the declaration makes no nodes until another uses it.
 	Template bool
-	// Fragment means that the declaration, if nothing uses it, is a pool only for the taints that it lists.
+	// Fragment means that the declaration only adds to others, and is no pool by itself.
 	Fragment bool
 	// Removes holds the keys of the taints that a patch takes off its machine.
 	Removes []string

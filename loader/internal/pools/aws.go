@@ -19,6 +19,9 @@ func eksctl(b *builder, root *tree.Node) {
 	if profiles := root.At("fargateProfiles"); !profiles.Value.Empty() {
 		b.unlisted("fargate", profiles.Key.Span)
 	}
+	if installed := root.At("karpenter"); installed.Value.Has("version") {
+		b.unlisted(karpenter, installed.Key.Span)
+	}
 	if auto := root.At("autoModeConfig.enabled"); mayBe(auto.Value, "true") {
 		b.unlisted("auto-mode", auto.Key.Span)
 	}

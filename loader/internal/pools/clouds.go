@@ -86,6 +86,7 @@ func (b *builder) gcloud(a arguments) {
 		settings.sandbox = tree.NewString(strings.TrimPrefix(sandbox.Text, "type="), sandbox.Span)
 	}
 	d.gke(settings)
+	d.gkeImageType(a.value("--image-type"))
 }
 
 func (b *builder) az(a arguments) {

@@ -22,9 +22,7 @@ func MakesNodes(content string) bool {
 	})
 }
 
-func mentions(content string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(content, word) })
-}
+func mentions(content string, words ...string) bool { return containsAny(content, words) }
 
 // Script returns the pools and the taints that a script's commands give. owner is the object that runs it, if any.
 func Script(script shell.Script, owner *model.Object) model.Contents {

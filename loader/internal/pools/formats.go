@@ -43,11 +43,13 @@ func init() {
 		{name: "kubeadm", group: "kubeadm.k8s.io", kind: "JoinConfiguration", taints: "nodeRegistration.taints", read: kubeadm},
 		{name: "kubelet", group: "kubelet.config.k8s.io", kind: "KubeletConfiguration", taints: "registerWithTaints", read: kubeletConfiguration},
 		{name: "kind", group: "kind.x-k8s.io", kind: "Cluster", taints: "nodeRegistration.taints in kubeadmConfigPatches", read: kind},
-		{name: "nodeadm", group: "node.eks.aws", kind: "NodeConfig", taints: "spec.kubelet.config.registerWithTaints", read: nodeadm},
+		{name: "nodeadm", group: "node.eks.aws", kind: "NodeConfig", taints: "spec.kubelet.config.registerWithTaints", read: nodeadmAt("spec")},
 		{name: talosFormat, kind: talosNodeKind, read: talosNode},
 		{name: talosFormat, kind: "KubeletConfig", read: talosKubelet},
 		{name: "cluster-api", group: "bootstrap." + capi, kind: "EKSConfig", read: eksBootstrapAt("spec")},
 		{name: "cluster-api", group: "bootstrap." + capi, kind: "EKSConfigTemplate", read: eksBootstrapAt("spec.template.spec")},
+		{name: "cluster-api", group: "bootstrap." + capi, kind: "NodeadmConfig", read: nodeadmAt("spec")},
+		{name: "cluster-api", group: "bootstrap." + capi, kind: "NodeadmConfigTemplate", read: nodeadmAt("spec.template.spec")},
 		{name: "cluster-api", group: "bootstrap." + capi, kind: "KubeadmConfig", read: bootstrapAt("spec")},
 		{name: "cluster-api", group: "bootstrap." + capi, kind: "KubeadmConfigTemplate", read: bootstrapAt("spec.template.spec")},
 		{name: "cluster-api", group: "controlplane." + capi, kind: "KubeadmControlPlane", read: controlPlaneAt("spec")},
@@ -116,16 +118,24 @@ func Read(object *model.Object, root *tree.Node) model.Contents {
 	b := &builder{owner: object.ObjectRef, span: object.Span, ignore: object.Ignore}
 	if object.Kind != "" {
 		b.object(object.Group(), object.Kind, root)
-		return b.Contents
+	} else {
+		b.kindless(root)
 	}
+	for _, pool := range b.Pools {
+		// A part that lists taints tells of some nodes, even if nothing else in the files does.
+		pool.Part.Fragment = pool.Part.Fragment && !listsTaints(pool)
+	}
+	return b.Contents
+}
+
+func (b *builder) kindless(root *tree.Node) {
 	for _, f := range kindless {
 		if f.matches(root) {
 			b.format, b.span = f.name, root.Pairs[0].Key.Span
 			f.read(b, root)
-			break
+			return
 		}
 	}
-	return b.Contents
 }
 
 func (b *builder) object(group, kind string, root *tree.Node) {

@@ -47,6 +47,7 @@ func connectorPool(d draft, root *tree.Node) {
 	config := root.Get("spec", "nodeConfig")
 	d.named(wellknown.GKEPoolLabel, cmp.Or(root.Get("spec", "resourceID"), root.Get("metadata", "name")))
 	d.gke(gkeSettings{machineType: config.Get("machineType"), gpus: config.Get("guestAccelerator", "0", "count"), sandbox: config.Get("sandboxConfig", "sandboxType")})
+	d.gkeImageType(config.Get("imageType"))
 }
 
 // computeClass makes a pool of the class, and one of each priority that has taints or labels of its own.

@@ -18,8 +18,13 @@ func resourceFlavor(b *builder, root *tree.Node) {
 	}
 }
 
-func nodeadm(b *builder, root *tree.Node) {
-	d, kubelet := b.only(model.Open), root.Get("spec", "kubelet")
+func nodeadmAt(path string) func(*builder, *tree.Node) {
+	return func(b *builder, root *tree.Node) {
+		b.only(model.Open).nodeadmKubelet(root.At(path).Value.Get("kubelet"))
+	}
+}
+
+func (d draft) nodeadmKubelet(kubelet *tree.Node) {
 	d.objects(kubelet, "config.registerWithTaints", kubeletDialect)
 	d.Unknown = d.Unknown || kubelet.Get("flags").Undecided()
 	for _, flag := range kubelet.Get("flags").Elements() {

@@ -42,7 +42,7 @@ func joinReferences(pools []*model.Pool) []*model.Pool {
 		// A template that is passed over where others are used is a spare or an old one.
 		spare := pool.Part.Template && hasUsedTemplate[folderOf(pool)]
 		for _, variant := range resolved[i] {
-			saysNothing := (spare || pool.Part.Fragment) && !listsTaints(variant)
+			saysNothing := pool.Part.Fragment || spare && !listsTaints(variant)
 			if !r.used[pool] && !saysNothing {
 				joined = append(joined, variant)
 			}

@@ -11,6 +11,7 @@ import (
 // unreadKinds are the objects that plainly make nodes, and whose taints are not read. Each is an unknown pool.
 var unreadKinds = map[string][]string{
 	"anywhere.eks.amazonaws.com":          {"Cluster"},
+	"bootstrap.cluster.x-k8s.io":          {"K0sWorkerConfigTemplate", "KThreesConfigTemplate", "RKE2ConfigTemplate", "TalosConfigTemplate"},
 	"cluster.k8s.io":                      {"MachineDeployment"},
 	"container.gcp.crossplane.io":         {"NodePool"},
 	"container.gcp.m.upbound.io":          {"Cluster", "NodePool"},
