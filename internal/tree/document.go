@@ -9,9 +9,10 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
-// Limits on one document, well above what real manifests hold.
+// Limits, well above what real manifests hold.
 const (
-	MaxDepth        = 500
+	MaxDepth = 500
+	// MaxAliasedNodes bounds what the aliases of all the documents of a file expand to.
 	MaxAliasedNodes = 1_000_000
 	// MaxSeparators bounds the lines and commas of a document, and so the memory that its nodes take.
 	MaxSeparators = 8_000_000

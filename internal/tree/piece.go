@@ -10,7 +10,7 @@ import (
 // MappedText wraps content that was put together from several places. mapping places any range of it.
 func MappedText(content string, mapping func(start, end int) model.Span) *Text {
 	text := NewText(content, mapping(0, len(content)).Source)
-	text.mapping = mapping
+	text.mapping, text.derived = mapping, true
 	return text
 }
 

@@ -19,6 +19,9 @@ type Text struct {
 	whole model.Span
 	// mapping places the characters of a string that was put together from several places.
 	mapping func(start, end int) model.Span
+	// derived means that the content is a string within a file, or a rewriting of one.
+	derived bool
+	aliases aliasCount
 
 	lineStarts []int
 	// The cursor keeps column counting linear on a very long line.
@@ -33,7 +36,7 @@ func NewText(content string, source *model.Source) *Text {
 // PlacedText wraps content whose every part is reported at one span.
 func PlacedText(content string, span model.Span) *Text {
 	text := NewText(content, span.Source)
-	text.whole = span
+	text.whole, text.derived = span, true
 	return text
 }
 
@@ -50,12 +53,16 @@ func (n *Node) Embedded() *Text {
 	}
 	text := NewText(n.Text, n.Span.Source)
 	text.line, text.indent = int(n.TextLine)-1, int(n.TextColumn)-1
+	text.derived = true
 	return text
 }
 
 // Rewritten returns the text with other content that keeps every line and column.
 func (t *Text) Rewritten(content string) *Text {
-	return &Text{Content: content, source: t.source, line: t.line, indent: t.indent, whole: t.whole, mapping: t.mapping, cursorLine: -1}
+	return &Text{
+		Content: content, source: t.source, line: t.line, indent: t.indent, whole: t.whole, mapping: t.mapping,
+		derived: true, cursorLine: -1,
+	}
 }
 
 // Span returns the place of Content[start:end].

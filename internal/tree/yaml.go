@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"sort"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -49,43 +47,13 @@ func parseYAML(document Document) (*Node, *Error) {
 	if parsed.Kind == 0 {
 		return nil, nil
 	}
-	converter := converter{text: document.Text, lineShift: firstLine - 1}
+	converter := converter{text: document.Text, lineShift: firstLine - 1, allowance: document.aliasAllowance()}
 	root := converter.convert(parsed, 0)
 	if converter.err != nil {
 		return nil, converter.err
 	}
+	document.spendAliases(converter.aliased)
 	return root.node, nil
-}
-
-var errorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
-
-// syntaxError finds the line at fault: the first that makes the document fail in this way.
-// The parser's own number is often that of the enclosing block.
-func syntaxError(text *Text, content string, firstLine int, err error) *Error {
-	reason := func(err error) string {
-		if strings.Contains(err.Error(), "unknown anchor") {
-			return `a value starts with "*" and names no anchor` // the library quotes it, and it may be a password
-		}
-		return errorPrefix.ReplaceAllString(err.Error(), "")
-	}
-	starts := NewText(content, nil).lines()
-	index := sort.Search(len(starts)-1, func(i int) bool {
-		_, partial := decodeYAML(content[:starts[i+1]])
-		return partial != nil && reason(partial) == reason(err)
-	})
-	span := text.LineSpan(firstLine + index)
-	if strings.Contains(reason(err), "exceeded max depth") {
-		return tooDeep(span)
-	}
-	line := text.Line(firstLine + index)
-	indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0"))]
-	switch {
-	case strings.Contains(indent, "\t"):
-		return &Error{Span: span, Message: "a tab is used to indent, and YAML takes only spaces"}
-	case strings.Contains(line, "\u00a0"):
-		return &Error{Span: span, Message: reason(err) + " (the line holds a no-break space)"}
-	}
-	return &Error{Span: span, Message: reason(err)}
 }
 
 // converted is a node with its end offset and the number of nodes that it expands to.
@@ -100,6 +68,7 @@ type converter struct {
 	lineShift int
 	anchors   map[*yaml.Node]converted
 	aliased   int
+	allowance allowance
 	err       *Error
 }
 
@@ -116,7 +85,7 @@ func (c *converter) convert(from *yaml.Node, depth int) converted {
 	case depth > MaxDepth:
 		c.err = tooDeep(to.node.Span)
 	case from.Kind == yaml.ScalarNode:
-		to.end = c.scalar(from, to.node, start)
+		to.end, to.size = c.scalar(from, to.node, start), 1+len(from.Value)/bytesPerNode
 	case from.Kind == yaml.SequenceNode:
 		c.list(from, &to, depth)
 	default:
@@ -155,8 +124,8 @@ func (c *converter) alias(from *yaml.Node, start int) converted {
 	case !finished:
 		c.err = &Error{Span: c.text.Span(start, end), Message: fmt.Sprintf("the anchor %q contains itself", from.Value)}
 		target.node = &Node{}
-	case c.aliased > MaxAliasedNodes && c.err == nil:
-		c.err = &Error{c.text.Span(start, end), fmt.Sprintf("its aliases expand past the limit of %d nodes", MaxAliasedNodes), true}
+	case c.aliased > c.allowance.left && c.err == nil:
+		c.err = &Error{c.text.Span(start, end), c.allowance.exceeded(), true}
 	}
 	target.end = end
 	return target
