@@ -4,7 +4,7 @@ branding: {icon: check-circle, color: blue}
 
 inputs:
   paths:
-    description: Files and folders to check, one to a line or with spaces between.
+    description: Files, folders and globs to check, one to a line or with spaces between.
     default: .
   cluster:
     description: Files and folders whose pools are the whole cluster, listed like paths.
@@ -53,7 +53,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/build.sh" describe
     - id: cache
       if: inputs.binary == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.source.outputs.folder }}
         key: kubetaint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
@@ -67,7 +67,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/build.sh" build
     # Saved here, because the save at the end of a job is skipped when findings have failed it.
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.source.outputs.folder }}
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -5,16 +5,46 @@ set -euo pipefail
 reports=$(mktemp -d "$RUNNER_TEMP/kubetaint.XXXXXX")
 sarif=${INPUT_SARIF_FILE:-$reports/kubetaint.sarif}
 sarif=${sarif%%$'\n'*}
-mkdir -p -- "$(dirname -- "$sarif")"
+
+# linked PATH: whether a symlink in the workspace lies on the way to a relative path.
+linked() {
+  local path=$1
+  [[ $path != /* ]] || return 1
+  until [[ -L $path ]]; do
+    [[ $path == */* ]] || return 1
+    path=${path%/*}
+  done
+}
+
+# kubetaint refuses to write through such a link, and says so.
+linked "$sarif" || mkdir -p -- "$(dirname -- "$sarif")"
 arguments=(lint --format github --output "sarif=$sarif" --output "markdown=$reports/summary.md" --output "json=$reports/report.json")
 
-# add PREFIX LIST: one argument for each path. A line that names a file is taken whole, spaces and all.
+shopt -s globstar 2>/dev/null || true # Bash 3 takes ** as *
+
+# expand PATTERN: sets matches to the paths that it stands for, or to itself if there are none.
+expand() {
+  local IFS= match found=()
+  matches=("$1")
+  [[ ! -e $1 ]] || return 0
+  for match in $1; do
+    # kubetaint reads whatever it is given by name, so a pull request's link must not lead a glob out of the workspace.
+    if ! linked "$match" || [[ $(realpath -- "$match" 2>/dev/null) == "$(pwd -P)"/* ]]; then found+=("$match"); fi
+  done
+  ((${#found[@]} == 0)) || matches=("${found[@]}")
+}
+
+# add PREFIX LIST: one argument for each path. A line that names or matches a file is taken whole, spaces and all.
 add() {
-  local line word words
+  local line word words match matches
   while IFS=$' \t\r' read -r line; do
     words=("$line")
-    [[ -e $line ]] || read -r -a words <<<"$line"
-    for word in ${words[@]+"${words[@]}"}; do arguments+=("$1$word"); done
+    expand "$line"
+    [[ -e ${matches[0]} ]] || read -r -a words <<<"$line"
+    for word in ${words[@]+"${words[@]}"}; do
+      expand "$word"
+      for match in "${matches[@]}"; do arguments+=("$1$match"); done
+    done
   done <<<"$2"
 }
 add --cluster= "${INPUT_CLUSTER:-}"

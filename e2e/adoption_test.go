@@ -49,6 +49,10 @@ func TestActionScript(t *testing.T) {
 	s.run(`cat "$GITHUB_OUTPUT" "$GITHUB_STEP_SUMMARY" out/k.sarif`, 0,
 		"errors=1\nwarnings=", "not-checked=0\nsarif-file=out/k.sarif\n", "| error | my apps/report.yaml:14 |", `"uri": "my%20apps/report.yaml"`)
 	s.run(`INPUT_PATHS='charts/shop charts' INPUT_FAIL_ON=error`+lint, 0, "::warning file=charts/shop/values.yaml")
+	s.run(`INPUT_PATHS=$'my apps/*.yaml\ncharts/* **/shop/values.yaml'`+lint, 1, "::error file=my apps/report.yaml", "::warning file=charts/shop/values.yaml")
+	s.run(`INPUT_PATHS='gone/*.yaml'`+lint, 2, "cannot read gone/*.yaml")
+	s.run(`mkdir links; ln -s "$CHECKOUT/examples/report.yaml" links/out.yaml; touch links/empty.yaml; INPUT_PATHS='links/*'`+lint+` && rm -r links`, 0, "No findings")
+	s.run(`ln -s .git linked; INPUT_SARIF_FILE=linked/new/k.sarif`+lint+`; test ! -e .git/new && rm linked`, 0, "linked is a symlink in the repository")
 	s.run(`kubetaint --write-baseline base.json; INPUT_BASELINE=base.json`+lint, 0, "suppressed")
 	s.run(`INPUT_PATHS='$(touch${IFS}made)'`+lint, 2, "::error title=kubetaint::kubetaint: cannot read $(touch")
 	s.run(`test ! -e made; bash "$GITHUB_ACTION_PATH/action/build.sh" describe; grep -Ex 'hash=[0-9a-f]{40}' "$GITHUB_OUTPUT"; cat "$GITHUB_OUTPUT"`, 0, "go-version=1.")
