@@ -124,4 +124,11 @@ func TestVersionOneSnapshotStillOpens(t *testing.T) {
 	folder := files{"pools.json": stored, "later.json": strings.Replace(stored, "1", "2", 1), "pod.yaml": podHead}.write(t)
 	lintJSON(t, folder, "pod.yaml", "--cluster", "pools.json").expect(t, "pod.yaml:2:1 unschedulable-workload")
 	execute(folder, "", "pod.yaml", "--cluster", "later.json").fails(t, `has version "2"`)
+	for _, key := range []string{"version", "name", "labels", "labelsKnown", "taints"} {
+		files{"lacking.json": strings.Replace(stored, `"`+key+`"`, `"other"`, 1)}.writeIn(t, folder)
+		got := execute(folder, "", "pod.yaml", "--cluster", "lacking.json")
+		if contains(t, got.stdout+got.stderr, `lacks "`+key+`"`); got.code == exitClean {
+			t.Errorf("without %s: %+v", key, got)
+		}
+	}
 }

@@ -21,7 +21,10 @@ import (
 	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
-const pageSize = 500
+const (
+	pageSize = 500
+	restarts = 3
+)
 
 // Options chooses the cluster, as kubectl's flags do.
 type Options struct {
@@ -47,11 +50,23 @@ func Nodes(ctx context.Context, options Options) ([]*model.Pool, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
+	pools, err := list(ctx, client.Nodes(), pageSize)
+	// The server forgets a listing that takes too long. One without pages starts again, and has nothing to expire.
+	for attempt := 0; attempt < restarts && (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)); attempt++ {
+		pools, err = list(ctx, client.Nodes(), 0)
+	}
+	if err != nil {
+		return nil, explain(err, config.Host, options.Timeout)
+	}
+	return pools, nil
+}
+
+func list(ctx context.Context, nodes coreclient.NodeInterface, limit int64) ([]*model.Pool, error) {
 	var pools []*model.Pool
-	for request := (metav1.ListOptions{Limit: pageSize}); ; {
-		page, err := client.Nodes().List(ctx, request)
+	for request := (metav1.ListOptions{Limit: limit}); ; {
+		page, err := nodes.List(ctx, request)
 		if err != nil {
-			return nil, explain(err, config.Host, options.Timeout)
+			return nil, err
 		}
 		for i := range page.Items {
 			pools = append(pools, poolOf(&page.Items[i]))

@@ -4,23 +4,52 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
+// isSnapshot also knows one that has lost a key, so that the key can be named.
 func isSnapshot(root *tree.Node) bool {
-	return root.Has("version") && root.Get("pools", "0").Has("labelsKnown")
+	return slices.ContainsFunc(root.Get("pools").Elements(), func(pool *tree.Node) bool {
+		return pool.Has("labelsKnown") || root.Has("version") && pool.Has("format") && pool.Has("requirements") && pool.Has("taints")
+	})
+}
+
+// lacks reports each of the keys that a part of a snapshot does not have.
+func lacks(b *builder, part *tree.Node, what string, keys ...string) bool {
+	start := part.Span
+	start.EndLine, start.EndColumn = start.Line, start.Column+1
+	keys = slices.DeleteFunc(keys, func(key string) bool { return part.Has(key) })
+	for i, key := range keys {
+		keys[i] = validate.Quote(key)
+	}
+	if len(keys) > 0 {
+		b.Problems = append(b.Problems, model.Problem{
+			Span: start, Broken: true, Message: what + " lacks " + spell.Join(keys, "and"),
+			Hint: "write the snapshot again with kubetaint pools --format json",
+		})
+	}
+	return len(keys) > 0
 }
 
 // snapshot reads back what kubetaint pools wrote as JSON.
 func snapshot(b *builder, root *tree.Node) {
+	if lacks(b, root, "this snapshot", "version") {
+		return
+	}
 	if version := root.At("version"); version.Value.Text != "1" {
 		b.Problems = append(b.Problems, model.Problem{
 			Span: version.Span(), Broken: true, Hint: "use a later kubetaint, or write the snapshot again",
 			Message: "this snapshot has version " + validate.Quote(version.Value.Text) + ", and this kubetaint reads version 1",
 		})
 		return
+	}
+	for _, item := range root.Get("pools").Elements() {
+		if lacks(b, item, "a pool of this snapshot", "name", "labels", "labelsKnown", "taints") {
+			return
+		}
 	}
 	b.owner.Name = "this snapshot"
 	for _, item := range root.Get("pools").Elements() {
