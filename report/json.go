@@ -43,14 +43,24 @@ func writeJSON(out *bufio.Writer, result *model.Result, _ Options) error {
 		span := finding.Span
 		related := make([]jsonRelated, len(finding.Related))
 		for j, other := range finding.Related {
-			related[j] = jsonRelated{model.Relative(result.Directory, other.Span.File()), other.Span.Line, other.Span.Column, other.Message}
+			related[j] = jsonRelated{model.Relative(result.Directory, other.Span.File()), other.Span.Line, other.Span.Column, printable(other.Message)}
 		}
 		report.Findings[i] = jsonFinding{
-			Rule: finding.Rule, Severity: finding.Severity.String(), Message: finding.Message, Hint: finding.Hint,
+			Rule: finding.Rule, Severity: finding.Severity.String(), Message: printable(finding.Message), Hint: printable(finding.Hint),
 			File: model.Relative(result.Directory, span.File()), Line: span.Line, Column: span.Column, EndLine: span.EndLine, EndColumn: span.EndColumn,
 			Approximate: !span.Exact(), Fixable: len(finding.Edits) > 0, Fingerprint: finding.Fingerprint,
-			Clusters: orEmpty(finding.Clusters), Objects: orEmpty(finding.Objects), Related: related,
+			Clusters: orEmpty(finding.Clusters), Objects: printableObjects(finding.Objects), Related: related,
 		}
 	}
 	return encodeJSON(out, report)
+}
+
+func printableObjects(objects []model.ObjectRef) []model.ObjectRef {
+	safe := make([]model.ObjectRef, len(objects))
+	for i, object := range objects {
+		safe[i] = model.ObjectRef{
+			Kind: printable(object.Kind), Name: printable(object.Name), Namespace: printable(object.Namespace), Via: printable(object.Via),
+		}
+	}
+	return safe
 }

@@ -64,7 +64,7 @@ func placementsJSON(stream io.Writer, tables []*placement.Table, directory strin
 	w, unused, separator := textWriter{out: bufio.NewWriter(stream)}, []jsonUnused{}, ""
 	write := func(value any, indent string) {
 		data, _ := json.MarshalIndent(value, indent, "  ") // it holds only strings and numbers
-		w.printf("%s", data)
+		w.printf("%s", printableJSON(string(data)))
 	}
 	w.printf("{\n  \"version\": 1,\n  \"placements\": [")
 	for _, table := range tables {

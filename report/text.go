@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,24 +131,33 @@ func (w textWriter) snippet(span model.Span, gutter, most int, painted, mark str
 			return
 		}
 		before, marked, after := string(line[:start]), string(line[start:end]), string(line[end:])
-		before, after = withoutCredentials(before), withoutCredentials(after)
+		if number < span.EndLine {
+			marked, after = withoutComment(marked)
+		}
+		isEntry := onlyEntryFields(marked)
+		if !isEntry && number > span.Line {
+			return
+		}
+		if !isEntry {
+			marked = headOf(marked, span.EndLine == span.Line)
+		}
 		if len(line) > longest {
 			// A minified file has other objects on the same line.
-			marked, after = clip(marked, longest), "…"
+			marked, after = clip(marked, longest), omitted
 			if start > context || strings.Trim(before, " -") != "" {
-				before = "…"
+				before = omitted
 			}
+		} else {
+			before, after = leadingContext(before), trailingContext(after)
 		}
 		w.printf("  %s %s\n", w.paint(faint, fmt.Sprintf("%*d |", gutter, number)), printable(before+marked+after))
 		underline := strings.Repeat(mark, max(uniseg.StringWidth(printable(marked)), 1))
 		w.printf("  %s %s"+painted+"\n", w.paint(faint, strings.Repeat(" ", gutter)+" |"), strings.Repeat(" ", uniseg.StringWidth(printable(before))), underline)
+		if !isEntry {
+			return
+		}
 	}
 }
-
-var credential = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|api[-_]?key)\w*["']?[=: ]+["']?)[^\s"',]+`)
-
-// withoutCredentials hides what a command, or a one-line manifest, has beside the fault.
-func withoutCredentials(text string) string { return credential.ReplaceAllString(text, "${1}…") }
 
 // renderedBy lists the objects that show a finding, when its own file does not make that plain.
 func renderedBy(finding model.Finding) string {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
@@ -26,6 +27,22 @@ func printable(text string) string {
 		}
 	}
 	return strings.ReplaceAll(safe.String(), "##[", `##\[`)
+}
+
+// printableJSON makes a JSON text as safe as printable does, with escapes that leave its data as it is.
+func printableJSON(encoded string) string {
+	var safe strings.Builder
+	safe.Grow(len(encoded))
+	for _, r := range encoded {
+		if r == '\n' || unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+	}
+	return strings.ReplaceAll(safe.String(), "##[", `##\u005b`)
 }
 
 // lineStart is printable for text that opens a line, where "::" would be a workflow command.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"runtime/debug"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -46,7 +47,7 @@ func Main(arguments []string, env Environment) (code int) {
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			_, _ = fmt.Fprintf(env.Stderr, "kubetaint: internal fault: %v\n%s", cause, debug.Stack())
+			_, _ = fmt.Fprintf(env.Stderr, "kubetaint: internal fault: %s\n%s", oneLine(fmt.Sprint(cause)), debug.Stack())
 			code = exitFailure
 		}
 	}()
@@ -65,10 +66,10 @@ func Main(arguments []string, env Environment) (code int) {
 	}
 }
 
-// oneLine keeps a user's text in an error from starting a line of its own or a workflow command.
+// oneLine keeps a user's text in an error from starting a line of its own or a workflow command, and from reordering it.
 func oneLine(message string) string {
 	return strings.ReplaceAll(strings.Map(func(r rune) rune {
-		if r < ' ' || r >= 0x7f && r < 0xa0 {
+		if !unicode.IsGraphic(r) {
 			return ' '
 		}
 		return r

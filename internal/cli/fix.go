@@ -36,7 +36,7 @@ func (r *lintRun) checkFixFlags(paths []string) error {
 // judge returns the findings that will stand when the run ends, and the fixes if any were asked for.
 func (r *lintRun) judge(ctx context.Context) (*model.Result, *lint.Mending, error) {
 	if !r.fix && !r.diff {
-		result, err := lint.Run(ctx, r.options)
+		result, err := lint.Confirm(ctx, r.options)
 		return result, nil, err
 	}
 	mending, err := lint.Mend(ctx, r.options)
@@ -88,15 +88,34 @@ func (r *lintRun) writeChanges(changes []fix.Change) error {
 			return r.cannotFix(change, err)
 		}
 	}
+	hold := safefile.HoldSignals()
+	defer hold.Release()
 	for i, change := range changes {
-		if err := safefile.Write(change.Path, change.After); err != nil {
+		if hold.Interrupted() {
+			r.sayChanged("interrupted", changes[:i], len(changes))
+			return safefile.ErrInterrupted
+		}
+		// The hold has seen any interruption that the write has.
+		if err := safefile.Write(change.Path, change.After); err != nil && !errors.Is(err, safefile.ErrInterrupted) {
 			if i > 0 {
-				err = fmt.Errorf("%w; it is unchanged, after %s had been fixed", model.Reason(err), spell.Count(i, "file"))
+				r.sayChanged("stopped", changes[:i], len(changes))
 			}
 			return r.cannotFix(change, err)
 		}
 	}
+	if hold.Interrupted() {
+		r.sayChanged("interrupted", changes, len(changes))
+		return safefile.ErrInterrupted
+	}
 	return nil
+}
+
+// sayChanged names the files that were written before the run ended early.
+func (r *lintRun) sayChanged(ending string, written []fix.Change, total int) {
+	for _, change := range written {
+		_, _ = fmt.Fprintf(r.Stderr, "kubetaint: fixed %s\n", oneLine(model.Relative(r.options.Directory, change.Path)))
+	}
+	_, _ = fmt.Fprintf(r.Stderr, "kubetaint: %s after fixing %d of %s\n", ending, len(written), spell.Count(total, "file"))
 }
 
 func (r *lintRun) cannotFix(change fix.Change, err error) error {

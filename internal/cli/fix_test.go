@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,15 @@ func fixes(t *testing.T, before, want files, arguments ...string) (folder string
 			t.Errorf("git apply: %s\n%s", output, patch)
 		}
 	}
+	for _, f := range lintJSON(t, folder, arguments...).Findings {
+		if f.Fixable && want[f.File] == before[f.File] {
+			t.Errorf("%s:%d is called fixable, and stays", f.File, f.Line)
+		}
+	}
 	after := lintJSON(t, folder, append(arguments, "--fix")...)
+	if left := lintJSON(t, folder, arguments...); slices.ContainsFunc(left.Findings, func(f finding) bool { return f.Fixable }) {
+		t.Errorf("what --fix left is called fixable: %+v", left.Findings)
+	}
 	after.expect(t, lintJSON(t, folder, append(arguments, "--fix")...).places()...)
 	for name, content := range before {
 		if wanted, changes := want[name]; changes {

@@ -94,8 +94,8 @@ password: "PRIVATE WORD
 	if _, err := os.Stat(filepath.Join(folder, "ran")); err == nil || contacts.Load() > 0 {
 		t.Errorf("it ran a program or opened %d connections", contacts.Load())
 	}
-	execute(repo, "", "--output", "json=link.yaml").fails(t, "a symlink leads it out")
-	execute(repo, "", "--write-baseline", "linked/new.json").fails(t, "a symlink leads it out")
+	execute(repo, "", "--output", "json=link.yaml").fails(t, "is a symlink in the repository")
+	execute(repo, "", "--write-baseline", "linked/new.json").fails(t, "is a symlink in the repository")
 	// The same files are read once they are inside the area.
 	contains(t, execute(folder, "", "--root", ".").stdout, "PRIVATE WORD")
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -79,6 +78,10 @@ func (r *lintRun) lint(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if err := r.checkDestinations(); err != nil {
+		stop()
+		return err
+	}
 	r.options.AcceptAll = r.writeBaseline != ""
 	result, mending, err := r.judge(ctx)
 	if stop(); mending != nil {
@@ -117,14 +120,43 @@ func (r *lintRun) report(result *model.Result) error {
 	return report.Write(r.Stdout, result, options)
 }
 
-func (r *lintRun) writeFile(name string, data []byte) error {
-	directory := r.options.Directory
-	path := absolute(directory, name)
-	for _, part := range []string{path, filepath.Dir(path)} {
-		resolved, err := filepath.EvalSymlinks(part)
-		if top := config.GitTop(directory); err == nil && model.Under(directory, part) && !model.Under(cmp.Or(top, directory), resolved) && !filepath.IsAbs(name) {
-			return fmt.Errorf("cannot write %s: a symlink leads it out of the repository", name)
+// checkDestinations refuses a link that a pull request could have put in the way of a file that the run is to write.
+func (r *lintRun) checkDestinations() error {
+	names := []string{r.writeBaseline}
+	for _, output := range r.outputs {
+		_, file, _ := strings.Cut(output, "=")
+		names = append(names, file)
+	}
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		if link := safefile.LinkOnTheWay(r.destination(name), r.inRepository); link != "" {
+			link = model.Relative(r.options.Directory, link)
+			return fmt.Errorf("cannot write %s: %s is a symlink in the repository; name the real file", name, link)
 		}
 	}
-	return model.FileError("write", name, safefile.Write(path, data))
+	return nil
+}
+
+// inRepository reports whether a folder's content may have come with a checkout, which need not have its .git.
+func (r *lintRun) inRepository(folder string) bool {
+	checkouts := []string{r.options.Directory, r.options.Root}
+	for _, path := range r.options.Paths {
+		if resolved, err := resolve(r.options.Directory, path); err == nil {
+			checkouts = append(checkouts, resolved)
+		}
+	}
+	return config.GitTop(folder) != "" || slices.ContainsFunc(checkouts, func(checkout string) bool {
+		isWholeDisk := checkout == filepath.Dir(checkout)
+		return !isWholeDisk && model.Under(checkout, folder)
+	})
+}
+
+func (r *lintRun) destination(name string) string {
+	return filepath.Clean(absolute(r.options.Directory, name))
+}
+
+func (r *lintRun) writeFile(name string, data []byte) error {
+	return model.FileError("write", name, safefile.Write(r.destination(name), data))
 }

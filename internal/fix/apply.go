@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	udiff "github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
@@ -72,16 +73,27 @@ type Change struct {
 
 // Patch writes the change as git does, with its path from a folder.
 func (c Change) Patch(folder string) string {
-	name := func(side string) string {
-		path := side + model.Relative(folder, c.Path)
-		if strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
-			return strconv.Quote(path)
-		}
-		return path
-	}
+	name := func(side string) string { return gitName(side + model.Relative(folder, c.Path)) }
 	tab := ""
 	if strings.Contains(name("a/"), " ") {
 		tab = "\t"
 	}
 	return fmt.Sprintf("diff --git %s %s\n", name("a/"), name("b/")) + udiff.Unified(name("a/")+tab, name("b/")+tab, string(c.Before), string(c.After))
+}
+
+// gitName quotes a path as git does, if it holds anything that a terminal or a CI log would act on.
+func gitName(path string) string {
+	special := func(r rune) bool { return !strconv.IsGraphic(r) || r == '"' || r == '\\' }
+	if !strings.ContainsFunc(path, special) && !strings.Contains(path, "##[") {
+		return path
+	}
+	var quoted strings.Builder
+	for _, b := range []byte(path) {
+		if b >= utf8.RuneSelf || b == '[' || special(rune(b)) {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	return `"` + quoted.String() + `"`
 }

@@ -26,7 +26,7 @@ var (
 func isTemplate(file string) bool { return strings.Contains(filepath.ToSlash(file), "/templates/") }
 
 func isHCL(file string) bool {
-	return slices.Contains([]string{".tf", ".tofu", ".tfvars"}, filepath.Ext(file))
+	return slices.Contains([]string{".tf", ".tofu", ".tfvars"}, strings.ToLower(filepath.Ext(file)))
 }
 
 // mayBeNeeded reports whether an entry may be no duplicate under other values, or more may hang on it than it shows.
@@ -70,23 +70,4 @@ func twinMayBeAbsent(fix model.Fix, input *model.Input, textOf func(file string)
 	return action.MatchString(before[max(strings.LastIndex(before, "olerations:"), 0):]) || slices.ContainsFunc(input.Units, func(unit *model.Unit) bool {
 		return slices.ContainsFunc(unit.Dormant, func(list model.Span) bool { return list.Contains(fix.Span) })
 	})
-}
-
-// aliasedElsewhere reports whether an alias takes the scalar at a place to where it is not the same field of the same sort of entry.
-func aliasedElsewhere(text *tree.Text, place model.Span) bool {
-	if !strings.Contains(text.Content, "*") || !anchor.MatchString(text.Content) {
-		return false
-	}
-	names, sorts := map[string]bool{}, map[bool]bool{}
-	for _, document := range text.Documents() {
-		root, _ := document.Parse()
-		for at := range root.All() {
-			if path := strings.Join(at.Path, "."); at.Node.Text != "" && at.Node.Span.Contains(place) {
-				if names[at.Name()] = true; strings.Contains(path, "olerat") || strings.Contains(path, "aint") {
-					sorts[strings.Contains(path, "olerat")] = true
-				}
-			}
-		}
-	}
-	return len(names) > 1 || len(sorts) > 1
 }

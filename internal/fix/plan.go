@@ -27,28 +27,18 @@ func Plan(findings []model.Finding, input *model.Input) {
 		return
 	}
 	countUses(input, uses)
-	texts, planned, spent := map[string]*tree.Text{}, map[change][]model.Edit{}, map[string]int{}
-	textOf := func(file string) *tree.Text {
-		if texts[file] == nil {
-			texts[file] = tree.NewText(input.Content(file), &model.Source{File: file})
-		}
-		return texts[file]
+	p := &planner{
+		input: input, texts: map[string]*tree.Text{}, spent: map[string]int{},
+		anchors: map[string]*anchors{}, modules: map[string]*module{},
 	}
+	planned := map[change][]model.Edit{}
 	for i := range findings {
 		finding := &findings[i]
 		for _, fix := range finding.Fixes {
-			key, file := change{useOf(fix), fix.New}, fix.Span.File()
+			key := change{useOf(fix), fix.New}
 			edits, done := planned[key]
-			if !done && wanted[key] == uses[key.use] && fix.Span.Exact() && !fix.Span.Origin().StandIn && file != model.Stdin && !twinMayBeAbsent(fix, input, textOf) {
-				text := textOf(file)
-				// Some tests go through the whole file. What is past the budget is left for the next round.
-				const budget = 64 << 20
-				if content := text.Content; isHCL(file) || fix.Kind != model.RemoveEntry && strings.Contains(content, "*") {
-					spent[file] += len(content)
-				}
-				if spent[file] < budget {
-					edits = Edits(text, fix, finding.Entry)
-				}
+			if everyUseWantsIt := wanted[key] == uses[key.use]; !done && everyUseWantsIt {
+				edits = p.edits(fix, finding.Entry, uses[key.use])
 			}
 			if planned[key], finding.Edits = edits, append(finding.Edits, edits...); len(edits) == 0 {
 				finding.Edits = nil
@@ -56,6 +46,46 @@ func Plan(findings []model.Finding, input *model.Input) {
 			}
 		}
 	}
+}
+
+// planner keeps what it has learnt of each file.
+type planner struct {
+	input   *model.Input
+	texts   map[string]*tree.Text
+	spent   map[string]int
+	anchors map[string]*anchors
+	modules map[string]*module
+}
+
+func (p *planner) text(file string) *tree.Text {
+	if p.texts[file] == nil {
+		p.texts[file] = tree.NewText(p.input.Content(file), &model.Source{File: file})
+	}
+	return p.texts[file]
+}
+
+// edits carries out a fix whose text a number of entries take, unless something else may depend on that text.
+func (p *planner) edits(fix model.Fix, entry model.Span, entries int) []model.Edit {
+	file, origin := fix.Span.File(), fix.Span.Origin()
+	if !fix.Span.Exact() || origin.StandIn || origin.Member != "" || file == model.Stdin || twinMayBeAbsent(fix, p.input, p.text) {
+		return nil
+	}
+	text := p.text(file)
+	if isHCL(file) && fix.Kind == model.RemoveEntry && !p.affords(file) {
+		return nil
+	}
+	edits := Edits(text, fix, entry)
+	if len(edits) == 0 || p.aliasShares(fix) || p.shellShares(fix, entries) || p.terraformShares(fix, entries) {
+		return nil
+	}
+	return edits
+}
+
+// affords reports whether one more test may go through the whole file. What is past the budget is left for the next round.
+func (p *planner) affords(file string) bool {
+	const budget = 64 << 20
+	p.spent[file] += len(p.text(file).Content)
+	return p.spent[file] < budget
 }
 
 // use is the place of a whole entry, or of one field's text.
@@ -110,8 +140,6 @@ func Edits(text *tree.Text, fix model.Fix, entry model.Span) []model.Edit {
 	switch {
 	case fix.Kind == model.RemoveEntry:
 		return removal(text, fix, start, end)
-	case aliasedElsewhere(text, fix.Span):
-		return nil
 	case fix.Kind == model.QuoteText:
 		// A value that a template takes in may be used elsewhere as what it is, and a tag would overrule the quotes.
 		if written != fix.Old || !entry.Contains(fix.Span) && !strings.Contains(strings.ToLower(before), "value:") || strings.Contains(before, "!!") {

@@ -3,6 +3,7 @@ package lint
 import (
 	"context"
 	"maps"
+	"math"
 	"os"
 	"slices"
 
@@ -28,13 +29,48 @@ type mender struct {
 	fixed    int
 	// refused holds the fingerprints of the findings whose fixes did not stand up to a render.
 	refused map[string]bool
+	// trials is how many more renders may be spent on finding those.
+	trials int
+}
+
+func newMender(options Options, trials int) *mender {
+	options.Edited, options.Streams = map[string][]byte{}, map[string][]byte{}
+	return &mender{Options: options, original: map[string][]byte{}, refused: map[string]bool{}, trials: trials}
+}
+
+func editedFiles(findings []model.Finding) (files []string) {
+	for _, finding := range findings {
+		files = append(files, finding.Edits[0].Span.File())
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
+}
+
+// batch returns the findings still to be tried: either those that remove an entry, or the others.
+func (m *mender) batch(result *model.Result, removals bool) []model.Finding {
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(finding model.Finding) bool {
+		return len(finding.Edits) == 0 || fix.Removes(finding) != removals || m.refused[finding.Fingerprint]
+	})
+}
+
+func (m *mender) refuse(findings []model.Finding) {
+	for _, finding := range findings {
+		m.refused[finding.Fingerprint] = true
+	}
+}
+
+// withdraw takes the edits from the findings whose fixes were refused.
+func (m *mender) withdraw(result *model.Result) {
+	for i, finding := range result.Findings {
+		if m.refused[finding.Fingerprint] {
+			result.Findings[i].Edits = nil
+		}
+	}
 }
 
 // Mend works out the fixes, and keeps those that every render confirms. It writes nothing.
 func Mend(ctx context.Context, options Options) (*Mending, error) {
 	const mostRounds = 50
-	options.Edited, options.Streams = map[string][]byte{}, map[string][]byte{}
-	m, mending := &mender{Options: options, original: map[string][]byte{}, refused: map[string]bool{}}, &Mending{}
+	m, mending := newMender(options, math.MaxInt), &Mending{}
 	for round, changed := 0, true; changed; round++ {
 		result, err := Run(ctx, m.Options)
 		if err != nil {
@@ -45,14 +81,16 @@ func Mend(ctx context.Context, options Options) (*Mending, error) {
 		}
 		fixed := m.fixed
 		for _, removals := range []bool{false, true} {
-			batch := slices.DeleteFunc(slices.Clone(result.Findings), func(finding model.Finding) bool {
-				return len(finding.Edits) == 0 || fix.Removes(finding) != removals || m.refused[finding.Fingerprint]
-			})
-			if len(batch) > 0 && m.fixed == fixed && round < mostRounds {
-				if err := m.round(ctx, batch); err != nil {
-					return nil, err
-				}
+			batch := m.batch(result, removals)
+			if len(batch) == 0 || m.fixed > fixed || round >= mostRounds {
+				continue
 			}
+			accepted, err := m.sift(ctx, batch)
+			if err != nil {
+				return nil, err
+			}
+			edited, made := m.apply(accepted)
+			m.Edited, m.fixed = edited, m.fixed+made
 		}
 		changed = m.fixed > fixed
 	}
@@ -64,49 +102,48 @@ func Mend(ctx context.Context, options Options) (*Mending, error) {
 	for _, path := range slices.Sorted(maps.Keys(m.Edited)) {
 		mending.Changes = append(mending.Changes, fix.Change{Path: path, Before: m.original[path], After: m.Edited[path]})
 	}
+	m.withdraw(mending.Before)
 	mending.Fixed = m.fixed
 	return mending, nil
 }
 
-// round tries the fixes together, and halves a batch that fails until the ones at fault are found.
-func (m *mender) round(ctx context.Context, batch []model.Finding) error {
-	var files []string
-	for _, finding := range batch {
-		file := finding.Edits[0].Span.File()
+// sift returns the fixes that stand up. It tries them together, and halves a batch that fails until the ones at fault are found.
+func (m *mender) sift(ctx context.Context, batch []model.Finding) (accepted []model.Finding, err error) {
+	files := editedFiles(batch)
+	for _, file := range files {
 		if m.original[file] == nil {
 			data, err := os.ReadFile(file)
 			if err != nil {
-				return model.FileError("read", model.Relative(m.Directory, file), err)
+				return nil, model.FileError("read", model.Relative(m.Directory, file), err)
 			}
 			m.original[file] = data
 		}
-		files = append(files, file)
 	}
-	files = slices.Compact(slices.Sorted(slices.Values(files)))
 	state, err := m.state(ctx, files, m.Edited)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var accepted []model.Finding
 	start := state
 	for waiting := [][]model.Finding{batch}; len(waiting) > 0; {
+		if m.trials--; m.trials < 0 {
+			m.refuse(slices.Concat(waiting...))
+			break
+		}
 		tried := waiting[0]
 		edited, _ := m.apply(slices.Concat(accepted, tried))
 		after, err := m.state(ctx, files, edited)
 		switch waiting = waiting[1:]; {
 		case ctx.Err() != nil:
-			return ctx.Err()
+			return nil, ctx.Err()
 		case err == nil && after.Improves(state) && after.Keeps(start, slices.Concat(accepted, tried)):
 			accepted, state = append(accepted, tried...), after
 		case len(tried) == 1:
-			m.refused[tried[0].Fingerprint] = true
+			m.refuse(tried)
 		default:
 			waiting = append(waiting, tried[:len(tried)/2], tried[len(tried)/2:])
 		}
 	}
-	edited, made := m.apply(accepted)
-	m.Edited, m.fixed = edited, m.fixed+made
-	return nil
+	return accepted, nil
 }
 
 // apply returns the edited files with the findings' edits made too, and how many findings that mends.

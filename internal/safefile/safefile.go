@@ -5,15 +5,13 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/natefinch/atomic"
 )
 
-// ErrInterrupted means that Ctrl-C came during a write, which was finished first.
+// ErrInterrupted means that a signal to stop came during a write, which was finished first.
 var ErrInterrupted = errors.New("interrupted")
 
 // Writable returns why an existing file may not be replaced, if it may not.
@@ -48,8 +46,7 @@ func Write(path string, data []byte) error {
 			return err
 		}
 	}
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	hold := HoldSignals()
 	if err = atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
 		// The library's message names its temporary file, and ends with the cause.
 		err = errors.New(err.Error()[strings.LastIndex(err.Error(), ": ")+2:])
@@ -58,7 +55,7 @@ func Write(path string, data []byte) error {
 	} else {
 		restoreOwner(path, info)
 	}
-	if signal.Stop(signals); len(signals) > 0 {
+	if hold.Release(); err == nil && hold.Interrupted() {
 		return ErrInterrupted
 	}
 	return err
