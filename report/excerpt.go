@@ -17,21 +17,26 @@ const (
 	separator  = `["']?\s*[:=]\s*`
 	anyKey     = `["']?[\w./-]+` + separator
 	field      = `["']?` + fieldNames + separator + `(?:"[^"]*"|'[^']*'|[^\s,{}\[\]"']*)`
-	wholeEntry = `\{\s*(?:` + field + `[\s,]*)*\}`
+	taintSpec  = `["']?[\w./-]+(?:=[\w.-]*)?:(?i:(?:prefer_?)?no_?(?:schedule|execute))["']?`
+	wholeEntry = `(?:\{\s*(?:` + field + `[\s,]*)*\}|` + taintSpec + `)`
+	entries    = `(?:` + wholeEntry + `[\s,]*)*`
 	// partOfWord is the rest of a word that is marked only in part, such as key=value:Effect.
 	partOfWord = `[\w./=:-]*`
 )
 
 var (
-	nearBefore = regexp.MustCompile(`(?:["']?` + listNames + separator + `\[\s*(?:` + wholeEntry + `[\s,]*)*)?` +
+	nearBefore = regexp.MustCompile(`(?:["']?` + listNames + separator + `\[\s*` + entries + `)?` +
+		`(?:` + taintSpec + `[\s,]*)*(?:(?:^[\s-]*` + wholeEntry + `\s*)?#\s*)?` +
 		`(?:\{\s*(?:` + field + `\s*,\s*)*)?(?:` + anyKey + `)?["']?` + partOfWord + `$`)
-	nearAfter = regexp.MustCompile(`^` + partOfWord + `["']?(?:\s*,\s*` + field + `)*(?:\s*\})?(?:\s*,\s*` + wholeEntry + `)*`)
-	opening   = regexp.MustCompile(`^(?:[\s\[{(-]|` + anyKey + `)*$`)
-	closing   = regexp.MustCompile(`^[\s\]}),|>\\{\[-]*$`)
+	nearAfter = regexp.MustCompile(`^(?:` + separator + `\[\s*` + entries + `|` +
+		partOfWord + `["']?(?:\s*,\s*` + field + `)*(?:\s*\})?(?:\s*,\s*` + wholeEntry + `)*)`)
+	opening = regexp.MustCompile(`^(?:[\s\[{(-]|` + anyKey + `)*$`)
+	closing = regexp.MustCompile(`^[\s\]}),|>\\{\[-]*$`)
 
 	pairKey    = regexp.MustCompile(`([\w./-]+)(?:["']\s*:|:\s|:$|["']?\s*=)`)
 	entryKey   = regexp.MustCompile(`^(?:` + fieldNames + `|` + listNames + `)$`)
 	namingPair = regexp.MustCompile(`^[\s{\[-]*["']?(?:name|kind|apiVersion|op)` + separator + `["']?[\w./-]*["']?`)
+	command    = regexp.MustCompile(`\s--\w|(?:kubectl|adm|;|&&)\s.*taint`)
 	comment    = regexp.MustCompile(`(?:^|\s+)(?:#|//)`)
 	credential = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|api[-_]?key)\w*["']?[=: ]+["']?)[^\s"',]+`)
 )
@@ -71,14 +76,15 @@ func onlyEntryFields(marked string) bool {
 			return false
 		}
 	}
-	isCommand := strings.Contains(marked, " --")
-	return !isCommand
+	return !command.MatchString(marked)
 }
 
 // headOf cuts a marked text that is more than an entry down to what names it. alone means that its span has no other line.
 func headOf(marked string, alone bool) string {
 	pairs := pairKey.FindAllStringIndex(marked, -1)
 	switch {
+	case command.MatchString(marked):
+		return omitted
 	case alone && !strings.ContainsAny(marked, " \t,"):
 		return marked
 	case len(pairs) == 0, alone && len(pairs) == 1:

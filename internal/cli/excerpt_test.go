@@ -21,6 +21,10 @@ func TestAnExcerptShowsNoOtherValues(t *testing.T) {
 		"torn.yaml":    {podHead + spot + "  env:\n  - {name: A, value: PRIVATE]\n", "load-error"},
 		"line.json":    {`{"a":"PRIVATE","tolerations":[{"key":"a","effect":"Bogus"}],"b":"PRIVATE"}`, `| … "tolerations":[{"key":"a","effect":"Bogus"} …`},
 		"join.sh":      {"A=PRIVATE k3s agent -t PRIVATE --node-taint a=b:Bogus --server https://u:PRIVATE@host", "| … a=b:Bogus …\n"},
+		"key.yaml":     {head + "spec: {containers: [{name: c, tolerations: [{key: a}], image: PRIVATE}]}", "| … tolerations: [{key: a} …\n"},
+		"script.yaml": {
+			head + `spec: {containers: [{name: c, command: [sh, -c, "login \"PRIVATE\"; kubectl taint nodes n a=b:Bogus"]}]}`, "malformed-taint",
+		},
 		"main.tf": {
 			`module "eks" {` + "\n" + `  source = "terraform-aws-modules/eks/aws"` + "\n" +
 				`  eks_managed_node_groups = { a = { x = "PRIVATE", taints = [{ key = "a", effect = "Bogus" }] } }` + "\n}",
