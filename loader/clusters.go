@@ -16,6 +16,7 @@ import (
 // assembleClusters builds the clusters from the pools that were read, and says which of them each part runs in.
 func (l *load) assembleClusters() error {
 	parts := l.parts()
+	defer l.assignFacts(parts)
 	if l.clusterIsGiven() {
 		return l.addGivenClusters(parts)
 	}
@@ -23,7 +24,7 @@ func (l *load) assembleClusters() error {
 		l.addCluster(&model.Cluster{Pools: found}, parts)
 	}
 	for _, configured := range l.Config.Clusters {
-		cluster := &model.Cluster{Name: configured.Name, Pools: poolsOf(parts, listedIn(configured.Pools...))}
+		cluster := &model.Cluster{Name: configured.Name, Pools: poolsOf(parts, listedIn(configured.Pools...)), Stated: true}
 		if len(cluster.Pools) == 0 {
 			return configured.Span.Error(l.Directory,
 				fmt.Sprintf("the pools of cluster %q declare no node pool%s", cluster.Name, l.firstProblem(parts, configured.Pools...)))
@@ -39,6 +40,32 @@ func (l *load) assembleClusters() error {
 	return nil
 }
 
+// assignFacts says for which clusters each part's policies and taint removals count: those that list it among their
+// pools or their workloads. What none lists may count for any, unless it is only a base.
+func (l *load) assignFacts(parts []*part) {
+	for _, cluster := range l.input.Clusters {
+		index := slices.IndexFunc(l.Config.Clusters, func(other config.Cluster) bool { return other.Name == cluster.Name })
+		if index < 0 {
+			continue
+		}
+		configured := l.Config.Clusters[index]
+		cluster.PluginsOff = configured.PluginsOff
+		listed := listedIn(slices.Concat(configured.Pools, configured.Workloads)...)
+		for _, p := range parts {
+			if p.cluster == cluster.Name || p.cluster == "" && listed(p) {
+				p.informs = append(p.informs, cluster)
+			}
+		}
+	}
+	for _, p := range parts {
+		if p.informs == nil && p.base && !p.rendered {
+			p.informs = p.clusters
+		} else if p.informs == nil && (!p.base || len(p.clusters) > 0) {
+			p.informs = l.input.Clusters
+		}
+	}
+}
+
 // clusterIsGiven reports whether --cluster or --live replaces the clusters of the files and the configuration.
 func (l *load) clusterIsGiven() bool { return len(l.given)+len(l.Nodes) > 0 }
 
@@ -51,7 +78,7 @@ func (l *load) addGivenClusters(parts []*part) error {
 	}
 	given := slices.Concat(l.Nodes, poolsOf(parts, listedIn(l.given...)))
 	for _, name := range recordedClusters(given) {
-		cluster := &model.Cluster{Name: name, Pools: recordedIn(name, given)}
+		cluster := &model.Cluster{Name: name, Pools: recordedIn(name, given), Stated: true}
 		l.judgeCompleteness(cluster, parts, l.given)
 		l.addCluster(cluster, l.members(name, parts))
 	}
@@ -193,6 +220,10 @@ func (l *load) judgeCompleteness(cluster *model.Cluster, parts []*part, paths []
 		if cluster.Doubt != "" {
 			return
 		}
+	}
+	if !slices.ContainsFunc(cluster.Pools, func(pool *model.Pool) bool { return pool.Labels[wellknown.ComputeClass] == "" || !pool.Incidental }) {
+		cluster.Doubt = "a ComputeClass runs only the pods that select it, and the other pools are not given"
+		return
 	}
 	cluster.Complete = true
 }

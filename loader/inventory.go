@@ -20,13 +20,13 @@ type part struct {
 	// homes are the paths by which a cluster may list the part.
 	homes []string
 	// cluster is the one cluster that a release says it runs in, if it says so.
-	cluster        string
-	scope          model.Scope
-	base, rendered bool
-	topics         manifest.Topics
-	clusters       []*model.Cluster
-	unit           *model.Unit
-	deployers      []deploy.Deployer
+	cluster           string
+	scope             model.Scope
+	base, rendered    bool
+	topics            manifest.Topics
+	clusters, informs []*model.Cluster
+	unit              *model.Unit
+	deployers         []deploy.Deployer
 }
 
 // file is one file that was found or named.
@@ -147,6 +147,9 @@ func (l *load) skips(folder string, holds func(name string) bool) bool {
 
 func (l *load) found(path string, err error) {
 	format := formatOf(path)
+	if err == nil {
+		l.seen = append(l.seen, path)
+	}
 	if (format != otherFormat || err != nil && source.IsFolder(path)) && !l.excludes(path) {
 		l.add(path, format).err = err
 	}

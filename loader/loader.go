@@ -76,9 +76,15 @@ type load struct {
 	// poolPaths are those given, and those of the configuration's clusters.
 	poolPaths []string
 	// streams holds what came from standard input or a pipe, and so cannot be read again.
-	streams     map[string][]byte
-	contents    map[string]string
-	valuesFiles map[string]valuesFile
+	streams  map[string][]byte
+	contents map[string]string
+	// oversized holds the streams that passed the size limit.
+	oversized map[string]bool
+	// seen holds every file of the walk, whatever its format.
+	seen          []string
+	taintTexts    map[string]string
+	writtenTaints map[string]bool
+	valuesFiles   map[string]valuesFile
 
 	files  []*file
 	byPath map[string]*file
@@ -100,7 +106,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		reader:   manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Whole: options.Documents, Exhaustive: options.Exhaustive},
 		workers:  &worker.Pool[job, manifest.Result]{Command: options.Worker, Deadline: options.Timeout},
 		contents: map[string]string{}, targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},
-		valuesFiles: map[string]valuesFile{},
+		valuesFiles: map[string]valuesFile{}, oversized: map[string]bool{}, writtenTaints: map[string]bool{},
 	}
 	defer l.workers.Close()
 	for _, step := range []func() error{l.resolvePaths, l.takeInventory, l.describeCharts, l.indexOverlays, l.readFiles, l.indexModules, l.indexDeployers, l.indexCharts, l.renderAll} {
@@ -117,6 +123,7 @@ func (l *load) collect() {
 	for _, part := range l.parts() {
 		if part.unit != nil {
 			part.unit.Scope, part.unit.Base, part.unit.Clusters = part.scope, part.base, part.clusters
+			part.unit.Informs = part.informs
 			l.input.Units = append(l.input.Units, part.unit)
 		}
 	}
@@ -140,7 +147,7 @@ func (l *load) collect() {
 		}
 	}
 	l.input.Charts = len(charts)
-	l.input.Content = l.content
+	l.input.Content, l.input.WritesTaint = l.content, l.writesTaint
 }
 
 // inParallel calls do for each item on every core, and returns the first error in the items' order.

@@ -68,7 +68,7 @@ func (l *load) resolve(path string) (string, error) {
 	case info.IsDir():
 		_, err = os.ReadDir(absolute)
 	case !info.Mode().IsRegular():
-		if err = l.readStream(absolute, func() ([]byte, error) { return source.ReadNamed(absolute) }); err == nil && len(l.streams[absolute]) == 0 {
+		if err = l.readStream(absolute, func() ([]byte, error) { return source.ReadNamed(absolute) }); err == nil && len(l.streams[absolute]) == 0 && !l.oversized[absolute] {
 			err = errors.New("nothing came through this pipe")
 		}
 		if err == nil {
@@ -89,6 +89,10 @@ func (l *load) readStream(name string, read func() ([]byte, error)) (err error) 
 	if l.streams[name] = l.Streams[name]; l.streams[name] == nil {
 		l.streams[name], err = read()
 	}
+	if errors.Is(err, source.ErrTooLarge) {
+		l.streams[name], l.oversized[name] = []byte{}, true
+		return nil
+	}
 	if l.Streams != nil {
 		l.Streams[name] = l.streams[name]
 	}
@@ -106,7 +110,7 @@ func (l *load) readStdin() (err error) {
 			return cannotRead("standard input", err)
 		}
 	}
-	if len(bytes.TrimSpace(l.streams[model.Stdin])) == 0 {
+	if len(bytes.TrimSpace(l.streams[model.Stdin])) == 0 && !l.oversized[model.Stdin] {
 		return errors.New("standard input is empty: did the command before the pipe fail?")
 	}
 	return nil
@@ -116,6 +120,9 @@ func (l *load) readStdin() (err error) {
 func (l *load) text(path string) (*tree.Text, error) {
 	if f := l.byPath[path]; f != nil && f.err != nil {
 		return nil, f.err // it is a symlink that may not be followed
+	}
+	if l.oversized[path] {
+		return nil, source.ErrTooLarge
 	}
 	data, isStream := l.streams[path]
 	if !isStream {

@@ -10,6 +10,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
@@ -118,10 +119,9 @@ func (l *load) addValues(r *render, path string) {
 		return
 	}
 	if fault, failed := errors.AsType[*tree.Error](values.err); failed {
-		content := values.text.Content
 		r.problems = append(r.problems, model.Problem{
 			Span: fault.Span, Message: "these values do not parse: " + fault.Message,
-			Broken: fault.Limit || strings.Contains(content, "olerations") && !strings.Contains(content, "{{"),
+			Broken: manifest.IsLoadError(values.text.Content, fault),
 		})
 		return
 	}

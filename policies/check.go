@@ -75,7 +75,7 @@ func nonNil(params any) any {
 }
 
 func (s *Set) subjects(input *model.Input) (subjects []subject, err error) {
-	admission := placement.NewAdmission(input)
+	views := placement.NewViews(input)
 	for _, unit := range input.Units {
 		// A change to the pools bears only on policies that look at them.
 		if unit.Base || unit.Scope == model.Context || unit.Scope == model.Affected && !s.wantsPlacement {
@@ -87,9 +87,7 @@ func (s *Set) subjects(input *model.Input) (subjects []subject, err error) {
 			}
 			workloads := []workload{}
 			if s.wantsPlacement {
-				for _, w := range admission.Workloads(unit, object) {
-					workloads = append(workloads, describeWorkload(w, unit.Clusters))
-				}
+				workloads = describeWorkloads(views.For(unit), unit, object)
 			}
 			file := object.Span.File()
 			value, err := ast.InterfaceToValue(map[string]any{

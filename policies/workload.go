@@ -45,16 +45,34 @@ type fit struct {
 	Selected bool `json:"selected"`
 }
 
-func describeWorkload(w *placement.Workload, clusters []*model.Cluster) workload {
-	described := workload{Namespace: w.Object.Namespace, DaemonSet: w.IsDaemonSet(), Resources: append([]string{}, w.Pod.Resources...), Tolerations: []toleration{}, Pools: []fit{}}
-	for i := range w.Tolerations {
-		if entry := &w.Tolerations[i]; entry.Known() {
-			described.Tolerations = append(described.Tolerations, describeToleration(w, i, clusters))
+// describeWorkloads gives each pod the tolerations that it has in its first cluster, and its fit in every cluster's pools.
+func describeWorkloads(views []*placement.View, unit *model.Unit, object *model.Object) []workload {
+	described := []workload{}
+	for _, w := range views[0].Admit(unit, object) {
+		described = append(described, describeWorkload(w, unit.Clusters))
+	}
+	for _, view := range views {
+		for i, w := range view.Admit(unit, object) {
+			for _, pool := range view.Pools {
+				answer := w.Judge(pool, placement.NodeState).Fit()
+				described[i].Pools = append(described[i].Pools, fit{pool.Name, view.Name, answer.String(), w.SinglesOut(pool)})
+			}
 		}
 	}
-	for _, cluster := range clusters {
-		for _, pool := range cluster.Pools {
-			described.Pools = append(described.Pools, fit{pool.Name, cluster.Name, w.Judge(pool, placement.NodeState).Fit().String(), w.SinglesOut(pool)})
+	return described
+}
+
+func describeWorkload(w *placement.Workload, clusters []*model.Cluster) workload {
+	described := workload{
+		Namespace:   w.Object.Namespace,
+		DaemonSet:   w.IsDaemonSet(),
+		Resources:   append([]string{}, w.Pod.Resources...),
+		Tolerations: []toleration{},
+		Pools:       []fit{},
+	}
+	for i := range w.Tolerations {
+		if w.Tolerations[i].Known() {
+			described.Tolerations = append(described.Tolerations, describeToleration(w, i, clusters))
 		}
 	}
 	return described

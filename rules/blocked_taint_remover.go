@@ -24,9 +24,9 @@ var blockedTaintRemover = rule{
 		if !slices.ContainsFunc(p.unit.TaintLists, func(list model.TaintList) bool { return list.Owner.Kind != "" }) {
 			return
 		}
-		for w := range p.workloads() {
+		for w, cluster := range p.workloads() {
 			for _, removal := range w.Pod.Removals {
-				if taint, everywhere := blockingTaint(p, w, removal); taint != nil {
+				if taint, everywhere := blockingTaint(cluster, w, removal); taint != nil {
 					finding := model.Finding{
 						Span: w.Object.Span, Subject: removal.Key.Text, Related: []model.Related{{Span: removal.Span, Message: "it is removed here"}},
 						Message: fmt.Sprintf("%s removes the taint %s but does not tolerate it, so it cannot start on a node that has it", w.Object, quoted(&removal)),
@@ -43,22 +43,23 @@ var blockedTaintRemover = rule{
 }
 
 // blockingTaint returns what a removal takes off, if that keeps the pod out, and whether every pool of a cluster has it.
-func blockingTaint(p *pass, w *placement.Workload, removal model.Taint) (blocking *model.Taint, everywhere bool) {
-	declared := false
-	for _, cluster := range p.unit.Clusters {
-		blocked := 0
-		for _, pool := range cluster.Pools {
-			for i := range pool.Taints {
-				if taint := &pool.Taints[i]; removal.Removes(taint) {
-					if declared = true; !taint.Effect.Is(model.PreferNoSchedule) && w.Tolerates(taint) == placement.No {
-						blocking, blocked = taint, blocked+1
-						break
-					}
-				}
+func blockingTaint(cluster *placement.View, w *placement.Workload, removal model.Taint) (blocking *model.Taint, everywhere bool) {
+	declared, blocked := false, 0
+	for _, pool := range cluster.Pools {
+		for i := range pool.Taints {
+			taint := &pool.Taints[i]
+			if !removal.Removes(taint) {
+				continue
+			}
+			declared = true
+			if !taint.Effect.Is(model.PreferNoSchedule) && w.Tolerates(taint) == placement.No {
+				blocking = taint
+				blocked++
+				break
 			}
 		}
-		everywhere = everywhere || blocked == len(cluster.Pools)
 	}
+	everywhere = blocked == len(cluster.Pools) && !cluster.OnlyIncidental()
 	if declared || w.Pod.NodeName.Text != "" {
 		return blocking, everywhere
 	}

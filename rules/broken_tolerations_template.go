@@ -8,7 +8,7 @@ import (
 
 var brokenTolerationsTemplate = rule{
 	RuleInfo: model.RuleInfo{
-		Name: "broken-tolerations-template", Severity: model.Warning, Levels: "error with the user's values; warning with a probe",
+		Name: "broken-tolerations-template", Severity: model.Warning, Levels: "error with the user's values or the defaults; warning with a probe",
 		Summary: "A template breaks, or loses the list, once tolerations are set.",
 		Rationale: "With the empty default the chart renders, so the fault waits for the first user who sets a toleration. " +
 			"The template fails, prints something that is not YAML or not a list of entries, fills the field from another value, " +
@@ -21,7 +21,10 @@ var brokenTolerationsTemplate = rule{
 			finding := model.Finding{
 				Span: broken.Span, Ignore: broken.Ignore, Hint: broken.Hint, Message: fmt.Sprintf("when %s is set, %s", broken.Path, broken.Outcome),
 			}
-			if !broken.SetAt.IsZero() {
+			if broken.Already {
+				finding.Severity = model.Error
+				finding.Message = "this tolerations block breaks the chart: " + broken.Outcome
+			} else if !broken.SetAt.IsZero() {
 				finding.Severity, finding.Related = model.Error, []model.Related{{Span: broken.SetAt, Message: "it is set here"}}
 			}
 			p.report(finding)

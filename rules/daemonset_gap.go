@@ -32,10 +32,10 @@ var daemonSetGap = rule{
 	},
 }
 
-func gapFinding(w placed, blocked []judged) model.Finding {
-	pool, taints, others := blocked[0].pools[0], blocked[0].Blockers, -1
+func gapFinding(w placed, blocked []placement.Judged) model.Finding {
+	pool, taints, others := blocked[0].Pools[0], blocked[0].Blockers, -1
 	for _, shape := range blocked {
-		others += len(shape.pools)
+		others += len(shape.Pools)
 	}
 	finding := model.Finding{
 		Span: w.Object.Span, Subject: w.Object.Kind, Clusters: clusterNames(w.cluster), Related: []model.Related{declaredAt(pool, taints[0])},

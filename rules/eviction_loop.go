@@ -27,9 +27,9 @@ var evictionLoop = rule{
 				continue
 			}
 			for _, shape := range w.shapes {
-				entry, taint := timedEntry(p, w, shape)
-				if entry != nil && (entry.Key.Filled() || onlyLoops(p, w, shape)) {
-					pool := shape.pools[0]
+				entry, taint := timedEntry(w, shape)
+				if entry != nil && (entry.Key.Filled() || onlyLoops(w, shape)) {
+					pool := shape.Pools[0]
 					p.reportIn(w.Object, model.Finding{
 						Span: entry.Span, Entry: entry.Span, Subject: entry.String(), Clusters: clusterNames(w.cluster), Related: []model.Related{declaredAt(pool, taint)},
 						Message: fmt.Sprintf("the taint %s never leaves %s, so each pod of %s that is placed there %s", quoted(taint), pool, w.Object, fate(entry)),
@@ -42,14 +42,14 @@ var evictionLoop = rule{
 }
 
 // timedEntry returns the entry by which a workload that fits a shape is evicted from it, if there is one.
-func timedEntry(p *pass, w placed, shape judged) (*model.Toleration, *model.Taint) {
+func timedEntry(w placed, shape placement.Judged) (*model.Toleration, *model.Taint) {
 	if shape.Fit() != placement.Yes {
 		return nil, nil
 	}
-	pool := shape.pools[0]
+	pool := shape.Pools[0]
 	for i := range pool.Taints {
 		taint := &pool.Taints[i]
-		if !taint.Effect.Is(model.NoExecute) || taint.Startup || wellknown.Passing(taint.Key.Text) || p.facts(w.cluster).passing(pool, taint) {
+		if !taint.Effect.Is(model.NoExecute) || taint.Startup || wellknown.Passing(taint.Key.Text) || w.cluster.Passing(pool, taint) {
 			continue
 		}
 		if entry, _ := w.Decider(taint); entry != nil && entry.Seconds.Filled() && !entry.Span.IsZero() {
@@ -60,9 +60,9 @@ func timedEntry(p *pass, w placed, shape judged) (*model.Toleration, *model.Tain
 }
 
 // onlyLoops reports whether the workload has, for certain, no pool that it could stay in.
-func onlyLoops(p *pass, w placed, shape judged) bool {
-	return (w.cluster.Complete || w.SinglesOut(shape.pools[0])) && !slices.ContainsFunc(w.shapes, func(other judged) bool {
-		entry, _ := timedEntry(p, w, other)
+func onlyLoops(w placed, shape placement.Judged) bool {
+	return (w.cluster.Complete || w.SinglesOut(shape.Pools[0])) && !slices.ContainsFunc(w.shapes, func(other placement.Judged) bool {
+		entry, _ := timedEntry(w, other)
 		return entry == nil && other.Fit() != placement.No
 	})
 }

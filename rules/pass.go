@@ -7,15 +7,14 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
-	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
 // pass is the state of one Check, seen by one rule for one unit.
 type pass struct {
-	input     *model.Input
-	options   Options
-	clusters  map[*model.Cluster]*clusterFacts
-	admission *placement.Admission
+	input    *model.Input
+	options  Options
+	clusters map[*model.Cluster]*clusterFacts
+	views    *placement.Views
 
 	unit   *model.Unit
 	lists  []*list
@@ -82,21 +81,19 @@ func name(object model.ObjectRef) string { return cmp.Or(object.String(), "the w
 
 func quoted(entry interface{ String() string }) string { return strconv.Quote(entry.String()) }
 
-// declared is a taint and the first pool that has it.
+// declared is a taint and the pools that have it.
 type declared struct {
 	taint *model.Taint
-	pool  *model.Pool
+	pools []*model.Pool
 }
 
-// clusterFacts is what the rules ask of a cluster, worked out once however many Nodes it has.
+// clusterFacts is what the rules ask of a cluster's taints, worked out once however many Nodes it has.
 type clusterFacts struct {
 	// taints holds each distinct taint, and byKey the same by their keys.
-	taints []declared
-	byKey  map[string][]declared
+	taints []*declared
+	byKey  map[string][]*declared
 	// onNodes holds the keys that Node objects carry.
 	onNodes map[string]bool
-	shapes  *placement.Shapes
-	passing placement.Passing
 }
 
 func (p *pass) facts(cluster *model.Cluster) *clusterFacts {
@@ -104,24 +101,29 @@ func (p *pass) facts(cluster *model.Cluster) *clusterFacts {
 	if facts != nil {
 		return facts
 	}
-	facts = &clusterFacts{byKey: map[string][]declared{}, onNodes: map[string]bool{}, shapes: placement.NewShapes(cluster.Pools), passing: p.passingIn(cluster)}
-	seen := map[string]bool{}
+	facts = &clusterFacts{byKey: map[string][]*declared{}, onNodes: map[string]bool{}}
+	byText := map[string]*declared{}
 	for _, pool := range cluster.Pools {
 		for i := range pool.Taints {
 			taint := &pool.Taints[i]
-			key := taint.Key.Text
+			key, text := taint.Key.Text, taint.String()
 			facts.onNodes[key] = facts.onNodes[key] || pool.Format == model.NodeFormat
-			if text := taint.String(); !seen[text] && (pool.Format != model.NodeFormat || !wellknown.Passing(key)) {
-				seen[text] = true
-				facts.taints, facts.byKey[key] = append(facts.taints, declared{taint, pool}), append(facts.byKey[key], declared{taint, pool})
+			if placement.NodeState(pool, taint) {
+				continue
 			}
+			if byText[text] == nil {
+				byText[text] = &declared{taint: taint}
+				facts.taints = append(facts.taints, byText[text])
+				facts.byKey[key] = append(facts.byKey[key], byText[text])
+			}
+			byText[text].pools = append(byText[text].pools, pool)
 		}
 	}
 	p.clusters[cluster] = facts
 	return facts
 }
 
-func clusterNames(cluster *model.Cluster) []string {
+func clusterNames(cluster *placement.View) []string {
 	if cluster.Name == "" {
 		return nil
 	}

@@ -40,7 +40,7 @@ type Options struct {
 
 // Check runs the rules. A line that several units show gives a finding in each.
 func Check(input *model.Input, options Options) []model.Finding {
-	p := &pass{input: input, options: options, admission: placement.NewAdmission(input), clusters: map[*model.Cluster]*clusterFacts{}}
+	p := &pass{input: input, options: options, views: placement.NewViews(input), clusters: map[*model.Cluster]*clusterFacts{}}
 	for _, unit := range input.Units {
 		if unit.Scope == model.Context {
 			continue

@@ -18,8 +18,9 @@ var unmatchedToleration = rule{
 		Rationale: "The entry is a typo, or is left over from a pool that is gone. It is a warning if the cluster is complete, or " +
 			"if the entry nearly matches a taint that the list does not tolerate: the same key with another value or effect, " +
 			"a likely typo in the key, or the same distinctive value under another key. Otherwise it is a note, as it is when " +
-			"the entry matches in another of the workload's clusters. Keyless entries, known-taints and well-known keys pass, " +
-			"unless a well-known key is a near miss.",
+			"the entry matches in another of the workload's clusters. Keyless entries and known-taints pass. So does a well-known " +
+			"key, unless a pool has it with another value or effect. The rule is also silent if the near taint is on a pool that " +
+			"the selector excludes, or if only the key differs and a file that cannot be evaluated writes that key as a taint.",
 		Bad:          exampleCluster + "tolerations:\n  - {key: dedicated, value: trainig, effect: NoSchedule}\n",
 		Good:         exampleCluster + "tolerations:\n  - {key: dedicated, value: training, effect: NoSchedule}\n",
 		NeedsCluster: true,
@@ -42,20 +43,25 @@ var unmatchedToleration = rule{
 // reportUnmatched judges an entry in each cluster. tolerated remembers which taints the list matches.
 func reportUnmatched(p *pass, l *list, entry *model.Toleration, tolerated map[*model.Taint]bool) {
 	matches := func(cluster *model.Cluster) bool {
-		return slices.ContainsFunc(p.facts(cluster).byKey[entry.Key.Text], func(d declared) bool { return placement.Tolerates(entry, d.taint) == placement.Yes })
+		return slices.ContainsFunc(p.facts(cluster).byKey[entry.Key.Text], func(d *declared) bool {
+			return placement.Tolerates(entry, d.taint) == placement.Yes
+		})
+	}
+	isTolerated := func(taint *model.Taint) bool {
+		if _, asked := tolerated[taint]; !asked {
+			tolerated[taint] = l.Open || placement.AnyTolerates(l.Entries, taint) != placement.No
+		}
+		return tolerated[taint]
 	}
 	_, wellKnown := wellknown.Lookup(entry.Key.Text)
-	for _, cluster := range p.unit.Clusters {
-		if matches(cluster) {
+	for _, cluster := range p.views.For(p.unit) {
+		if matches(cluster.Cluster) {
 			continue
 		}
-		miss := nearestMiss(entry, p.facts(cluster).taints, func(taint *model.Taint) bool {
-			if _, asked := tolerated[taint]; !asked {
-				tolerated[taint] = l.Open || placement.AnyTolerates(l.Entries, taint) != placement.No
-			}
-			return tolerated[taint]
-		})
-		if wellKnown && !miss.likely {
+		mayHost := func(pool *model.Pool) bool { return cluster.MayHost(l.Selection, pool) }
+		miss := nearestMiss(entry, p.facts(cluster.Cluster).taints, isTolerated, mayHost)
+		needsEvidence := wellKnown || cluster.OnlyIncidental()
+		if miss.excluded || needsEvidence && !miss.likely || miss.otherKey && p.writesTaint(entry.Key.Text) {
 			continue
 		}
 		finding := unmatchedFinding(l.object, entry, cluster, miss)
@@ -66,36 +72,45 @@ func reportUnmatched(p *pass, l *list, entry *model.Toleration, tolerated map[*m
 	}
 }
 
-// miss is the taint that an entry comes nearest to.
-type miss struct {
-	declared
-	// field is the part of the entry that differs, if one stands out.
-	field model.Field
-	// likely means that the entry was very likely meant for the taint.
-	likely bool
+func (p *pass) writesTaint(key string) bool {
+	return p.input.WritesTaint != nil && p.input.WritesTaint(key)
 }
 
-func nearestMiss(entry *model.Toleration, taints []declared, tolerated func(*model.Taint) bool) miss {
+// miss is the taint that an entry comes nearest to. The zero value means that none is near.
+type miss struct {
+	taint *model.Taint
+	pool  *model.Pool
+	// field is the part of the entry that differs, and otherKey means that it is the key.
+	field    model.Field
+	otherKey bool
+	// likely means that the entry was very likely meant for the taint.
+	likely bool
+	// excluded means that every near taint is on pools that the selector rules out.
+	excluded bool
+}
+
+func nearestMiss(entry *model.Toleration, taints []*declared, tolerated func(*model.Taint) bool, mayHost func(*model.Pool) bool) miss {
 	var best miss
 	bestCost := 0
-	_, wellKnown := wellknown.Lookup(entry.Key.Text)
 	for _, candidate := range taints {
-		key, value := candidate.taint.Key.Text, candidate.taint.Value.Text
-		_, alsoWellKnown := wellknown.Lookup(key)
-		next, rank := miss{declared: candidate, field: entry.Key}, 0
-		switch {
-		case key == entry.Key.Text && (entry.Op() == model.Exists || value == entry.Value.Text):
-			next.field = entry.Effect
-		case key == entry.Key.Text:
-			next.field, rank = entry.Value, 1
-		case spell.Typo(entry.Key.Text, key) && (!wellKnown || !alsoWellKnown || spell.Fold(key) == spell.Fold(entry.Key.Text)):
-			rank = 2
-		case !wellKnown && value == entry.Value.Text && distinctive(value):
-			rank = 3
-		default:
-			next.field, rank = model.Field{}, 10
+		field, rank, near := difference(entry, candidate.taint)
+		if !near {
+			continue
 		}
-		if next.likely = rank < 10 && !tolerated(candidate.taint); !next.likely {
+		host := slices.IndexFunc(candidate.pools, mayHost)
+		if host < 0 {
+			best.excluded = best.taint == nil
+			continue
+		}
+		key, value := candidate.taint.Key.Text, candidate.taint.Value.Text
+		next := miss{
+			taint:    candidate.taint,
+			pool:     candidate.pools[host],
+			field:    field,
+			otherKey: key != entry.Key.Text,
+			likely:   !tolerated(candidate.taint),
+		}
+		if !next.likely {
 			rank += 4
 		}
 		cost := rank*1000 + spell.Distance(key, entry.Key.Text) + spell.Distance(value, entry.Value.Text)
@@ -106,13 +121,31 @@ func nearestMiss(entry *model.Toleration, taints []declared, tolerated func(*mod
 	return best
 }
 
+// difference returns the one field in which an entry misses a taint, if it is near. A lower rank is nearer.
+func difference(entry *model.Toleration, taint *model.Taint) (field model.Field, rank int, near bool) {
+	key, value := taint.Key.Text, taint.Value.Text
+	known, wellKnown := wellknown.Lookup(entry.Key.Text)
+	platformSetsIt := known.Key == entry.Key.Text
+	switch {
+	case key == entry.Key.Text && (entry.Op() == model.Exists || value == entry.Value.Text):
+		return entry.Effect, 0, true
+	case key == entry.Key.Text:
+		return entry.Value, 1, true
+	case !platformSetsIt && spell.Typo(entry.Key.Text, key):
+		return entry.Key, 2, true
+	case !wellKnown && value == entry.Value.Text && distinctive(value):
+		return entry.Key, 3, true
+	}
+	return model.Field{}, 0, false
+}
+
 // distinctive reports whether sharing a value says anything about two taints.
 func distinctive(value string) bool {
 	common := []string{"true", "false", "yes", "no", "on", "off", "enabled", "present", "reserved", "dedicated", "only", "default", "value"}
 	return len(value) > 1 && strings.Trim(value, "0123456789") != "" && !slices.Contains(common, strings.ToLower(value))
 }
 
-func unmatchedFinding(object *model.Object, entry *model.Toleration, cluster *model.Cluster, miss miss) model.Finding {
+func unmatchedFinding(object *model.Object, entry *model.Toleration, cluster *placement.View, miss miss) model.Finding {
 	finding := model.Finding{
 		Message:  fmt.Sprintf("the toleration %s of %s matches no taint of the cluster", quoted(entry), name(object.ObjectRef)),
 		Hint:     "remove the entry; if the taint is set at run time or its pool is scaled to zero, list the key under known-taints or add the pool to the cluster",

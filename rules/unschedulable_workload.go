@@ -32,11 +32,11 @@ var unschedulableWorkload = rule{
 	},
 }
 
-func unschedulableFinding(w placed, blocked []judged) model.Finding {
+func unschedulableFinding(w placed, blocked []placement.Judged) model.Finding {
 	// The likeliest pool is one that it asks for, that is not the control plane, and that has the fewest taints in the way.
-	distance := func(shape judged) int {
+	distance := func(shape placement.Judged) int {
 		distance := len(shape.Blockers) + 10*int(placement.Yes-shape.Selected)
-		if !w.SinglesOut(shape.pools[0]) {
+		if !w.SinglesOut(shape.Pools[0]) {
 			distance += 100
 		}
 		if shape.Blockers[0].Implied {
@@ -44,8 +44,8 @@ func unschedulableFinding(w placed, blocked []judged) model.Finding {
 		}
 		return distance
 	}
-	nearest := slices.MinFunc(blocked, func(a, b judged) int { return cmp.Compare(distance(a), distance(b)) })
-	pool := nearest.pools[0]
+	nearest := slices.MinFunc(blocked, func(a, b placement.Judged) int { return cmp.Compare(distance(a), distance(b)) })
+	pool := nearest.Pools[0]
 	var taints []string
 	finding := model.Finding{Span: w.Object.Span, Subject: w.Object.Kind, Clusters: clusterNames(w.cluster), Hint: "to run it there, add the toleration " + toPaste(nearest.Blockers)}
 	for _, taint := range nearest.Blockers {

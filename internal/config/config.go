@@ -39,7 +39,9 @@ type Cluster struct {
 	// Workloads is nil if the configuration does not list them.
 	Pools, Workloads []string
 	Complete         bool
-	Span             model.Span
+	// PluginsOff names the admission plugins that the cluster lacks.
+	PluginsOff []string
+	Span       model.Span
 }
 
 // Release is a chart with one set of values.

@@ -20,8 +20,9 @@ import (
 // The keys of each map in the file, and the words that some take. A test holds the JSON Schema to them.
 var (
 	topKeys     = []string{"version", "exclude", "fail-on", "baseline", "kube-version", "feature-gates", "rules", "known-taints", "policies", "params", "clusters", "releases"}
-	clusterKeys = []string{"name", "pools", "workloads", "complete"}
-	releaseKeys = []string{"chart", "values", "name", "namespace", "cluster"}
+	clusterKeys = []string{"name", "pools", "workloads", "complete", "admission"}
+	plugins     = []string{model.DefaultTolerationSeconds, model.ExtendedResourceToleration, model.PodTolerationRestriction}
+	releaseKeys = []string{"chart", "values", "each", "name", "namespace", "cluster"}
 	levels      = []string{"off", "note", "warning", "error"}
 	gates       = []string{validate.ComparisonGate}
 
@@ -161,6 +162,14 @@ func (p *parser) cluster(node *tree.Node, earlier []Cluster) Cluster {
 	} else if complete != nil {
 		p.fail(complete.Span, "complete must be true or false")
 	}
+	p.keys(node.Get("admission"), "admission", plugins)
+	for _, plugin := range node.Get("admission").Fields() {
+		if !plugin.Value.Is(tree.Bool) {
+			p.fail(plugin.Span(), "%s must be true or false", plugin.Key.Text)
+		} else if !plugin.Value.True() {
+			cluster.PluginsOff = append(cluster.PluginsOff, plugin.Key.Text)
+		}
+	}
 	switch {
 	case cluster.Name == "":
 		p.fail(node.Span, "a cluster needs a name")
@@ -172,7 +181,7 @@ func (p *parser) cluster(node *tree.Node, earlier []Cluster) Cluster {
 	return cluster
 }
 
-// releases gives one release for each chart that the item's pattern matches.
+// releases gives one release for each chart that the item's pattern matches, and for each file of "each".
 func (p *parser) releases(node *tree.Node, clusters []Cluster) []Release {
 	p.keys(node, "a release", releaseKeys)
 	var names []string
@@ -187,14 +196,35 @@ func (p *parser) releases(node *tree.Node, clusters []Cluster) []Release {
 		p.fail(node.Span, "a release needs a chart")
 		return nil
 	}
+	each := p.paths(p.texts(node, "each")...)
 	var releases []Release
 	for _, release.Chart = range p.paths(node.Get("chart")) {
 		if has(release.Chart, "Chart.yaml") || strings.HasSuffix(release.Chart, ".tgz") {
-			releases = append(releases, release)
+			releases = append(releases, release.withEach(each)...)
 		}
 	}
 	if len(releases) == 0 {
 		p.fail(node.Get("chart").Span, "%q is not a chart: give a folder with a Chart.yaml, or a .tgz", node.Scalar("chart"))
+	}
+	return releases
+}
+
+// withEach returns a release for each file, which is its last values file. With no files it is the release itself.
+func (r Release) withEach(files []string) []Release {
+	if len(files) == 0 {
+		return []Release{r}
+	}
+	var releases []Release
+	for _, file := range files {
+		// A glob may well match the files that all of them share.
+		if !slices.Contains(r.Values, file) {
+			release := r
+			release.Values = append(slices.Clip(r.Values), file)
+			releases = append(releases, release)
+		}
+	}
+	if releases == nil {
+		return []Release{r}
 	}
 	return releases
 }

@@ -59,6 +59,7 @@ func TestDocsSchemaNamesWhatTheReaderTakes(t *testing.T) {
 	for _, pair := range [][2][]string{
 		{top.keys(), topKeys}, {top.Properties["clusters"].Items.keys(), clusterKeys}, {top.Properties["releases"].Items.keys(), releaseKeys},
 		{top.Properties["rules"].PropertyNames.AnyOf[0].words(), names},
+		{top.Properties["clusters"].Items.Properties["admission"].keys(), plugins},
 		{top.Properties["fail-on"].words(), Thresholds}, {top.Properties["feature-gates"].Items.words(), gates},
 	} {
 		if !slices.Equal(slices.Sorted(slices.Values(pair[0])), slices.Sorted(slices.Values(pair[1]))) {
@@ -81,9 +82,13 @@ func TestReaderAndSchemaAgree(t *testing.T) {
 		"rules: {not-checked: 'off', duplicate-taint: note}\nfeature-gates: [TaintTolerationComparisonOperators]":         "",
 		"clusters: [{name: a, pools: ['*.yaml'], workloads: [.], complete: false}]\nreleases: [{chart: ., cluster: a}]":   "",
 
-		"version: 1\nexlude: []":                                      `.kubetaint.yaml:2:1: unknown key "exlude": did you mean "exclude"?`,
-		"rules: {duplicate-tolerations: note}":                        `:1:9: unknown rule "duplicate-tolerations": did you mean "duplicate-toleration"?`,
-		"policies: [.]\nparams: {a: [1]}\nrules: {policy/main: note}": "",
+		"version: 1\nexlude: []":                                                             `.kubetaint.yaml:2:1: unknown key "exlude": did you mean "exclude"?`,
+		"rules: {duplicate-tolerations: note}":                                               `:1:9: unknown rule "duplicate-tolerations": did you mean "duplicate-toleration"?`,
+		"policies: [.]\nparams: {a: [1]}\nrules: {policy/main: note}":                        "",
+		"releases: [{chart: ., each: [gone/*]}]":                                             `"gone/*" matches no file`,
+		"clusters: [{name: a, pools: [.], admission: {ExtendedResourceToleration: false}}]":  "",
+		"clusters: [{name: a, pools: [.], admission: {ExtendedResourceTolerations: false}}]": `did you mean "ExtendedResourceToleration"?`,
+		"clusters: [{name: a, pools: [.], admission: {PodTolerationRestriction: 'no'}}]":     "must be true or false",
 		"params: [a]":                              "params must be a map",
 		"rules: {duplicate-taint: warn}":           `unknown level "warn"`,
 		"rules: {duplicate-taint: }":               "needs a level",

@@ -29,6 +29,8 @@ type TemplateBreak struct {
 	Outcome, Hint string
 	// SetAt is where the release sets the value. It is zero if only a probe did.
 	SetAt Span
+	// Already means that the release breaks with the values that it has, whatever Path holds.
+	Already bool
 	// Ignore is the annotation of the object that the template gives.
 	Ignore *Ignore
 }

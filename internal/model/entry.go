@@ -122,6 +122,8 @@ type TolerationList struct {
 	InPodSpec bool
 	// Filter means that the entries are given to no pod, as when they only select tolerations.
 	Filter bool
+	// Selection is the selector and the affinity that are written beside the list.
+	Selection Selection
 }
 
 // Taint is one taint, with its effect in Kubernetes' spelling if it is valid.

@@ -24,12 +24,21 @@ type Object struct {
 	Misplaced []Defect
 	Losses    []Loss
 	Pods      []Pod
-	// Selector is what a RuntimeClass adds to the nodeSelector of its pods.
+	// Selector is what a RuntimeClass or a Namespace adds to the nodeSelector of its pods.
 	Selector []Requirement
+	// Mutation is set for an admission policy that touches tolerations.
+	Mutation *Mutation
 	// Ignore is the object's kubetaint/ignore annotation.
 	Ignore *Ignore
 	// Document is the whole manifest. It is kept only for policies.
 	Document Document
+}
+
+// Mutation is the tolerations that a policy may give to any pod.
+type Mutation struct {
+	Entries []Toleration
+	// Open means that it may give others too.
+	Open bool
 }
 
 // Document is a manifest in which each part knows where it was written.
@@ -52,6 +61,8 @@ type Pod struct {
 	Removals []Taint
 	// Completed means that something which cannot be seen may add tolerations.
 	Completed bool
+	// Static means that a kubelet runs the pod from a file, whatever taints its node has.
+	Static bool
 }
 
 // Selection is the labels that a pod asks of a node.

@@ -119,6 +119,13 @@ func (p *Pool) Add(list TaintList) {
 	}
 }
 
+// The admission plugins that give pods tolerations. They are taken to be on unless a cluster says otherwise.
+const (
+	DefaultTolerationSeconds   = "DefaultTolerationSeconds"
+	ExtendedResourceToleration = "ExtendedResourceToleration"
+	PodTolerationRestriction   = "PodTolerationRestriction"
+)
+
 // Cluster is the pools that a workload may run on.
 type Cluster struct {
 	// Name is empty unless the configuration names the cluster.
@@ -128,6 +135,10 @@ type Cluster struct {
 	Complete bool
 	// Doubt says why a cluster that was given as complete is not.
 	Doubt string
+	// Stated means that the user gave these pools as a cluster, and they were not merely found in the files.
+	Stated bool
+	// PluginsOff names the admission plugins that the cluster is known to lack.
+	PluginsOff []string
 }
 
 // String names the pool in a sentence.

@@ -40,6 +40,8 @@ type Unit struct {
 	Base bool
 	// Clusters are those that the unit's workloads run in.
 	Clusters []*Cluster
+	// Informs are the clusters for which its policies, classes, namespaces and taint removals count.
+	Informs []*Cluster
 }
 
 // Problem is something that could not be read.
@@ -62,6 +64,8 @@ type Input struct {
 	NestedRoots []string
 	// Content returns the text of a file that was read, or nothing.
 	Content func(file string) string
+	// WritesTaint reports whether a file that could not be evaluated writes a key as a taint. It may be nil.
+	WritesTaint func(key string) bool
 	// Files, Charts and Overlays count what was reported on.
 	Files, Charts, Overlays int
 }

@@ -24,7 +24,7 @@ func NewShapes(pools []*model.Pool) *Shapes {
 		for _, taint := range pool.Taints {
 			taints = append(taints, fmt.Sprint(taint.String(), taint.Startup, taint.Implied))
 		}
-		return fmt.Sprint(pool.Format, pool.Unknown, pool.LabelsKnown, pool.Requirements, taints, pool.Labels[wellknown.GKEPoolLabel] != "")
+		return fmt.Sprint(pool.Format, pool.Unknown, pool.Incidental, pool.LabelsKnown, pool.Requirements, taints, pool.Labels[wellknown.GKEPoolLabel] != "")
 	})}
 }
 

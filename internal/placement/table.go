@@ -10,9 +10,8 @@ import (
 
 // Table is the workloads of one cluster.
 type Table struct {
-	*model.Cluster
+	*View
 	Workloads []*Workload
-	shapes    *Shapes
 }
 
 // Cell is a workload's fit in one pool.
@@ -23,16 +22,16 @@ type Cell struct {
 
 // Tables returns, for each cluster, the workloads that the paths stand for and that are deployed as they stand.
 func Tables(input *model.Input) []*Table {
-	admission := NewAdmission(input)
+	views := NewViews(input)
 	var tables []*Table
 	for _, cluster := range input.Clusters {
-		table := &Table{Cluster: cluster, shapes: NewShapes(cluster.Pools)}
+		table := &Table{View: views.Of(cluster)}
 		for _, unit := range input.Units {
 			if unit.Scope == model.Context || unit.Base || !slices.Contains(unit.Clusters, cluster) {
 				continue
 			}
 			for _, object := range unit.Objects {
-				table.Workloads = append(table.Workloads, admission.Workloads(unit, object)...)
+				table.Workloads = append(table.Workloads, table.Admit(unit, object)...)
 			}
 		}
 		slices.SortStableFunc(table.Workloads, func(a, b *Workload) int {

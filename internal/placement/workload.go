@@ -21,60 +21,6 @@ type Workload struct {
 	terms [][]need
 }
 
-// Admission knows the objects that add tolerations to other objects' pods.
-type Admission struct {
-	// classes and namespaces hold each declaration of a name, with its unit.
-	classes, namespaces map[string][]declaration
-	mutations           []model.Toleration
-}
-
-type declaration struct {
-	unit   *model.Unit
-	object *model.Object
-	list   model.TolerationList
-}
-
-// NewAdmission looks through everything that was read.
-func NewAdmission(input *model.Input) *Admission {
-	a := &Admission{classes: map[string][]declaration{}, namespaces: map[string][]declaration{}}
-	for _, unit := range input.Units {
-		for _, object := range unit.Objects {
-			d := declaration{unit: unit, object: object}
-			for _, list := range object.Lists {
-				if strings.HasSuffix(object.Group(), "kyverno.io") {
-					a.mutations = append(a.mutations, list.Entries...)
-				} else if !list.Filter {
-					d.list = list
-				}
-			}
-			if object.IsRuntimeClass() {
-				a.classes[object.Name] = append(a.classes[object.Name], d)
-			} else if object.Kind == "Namespace" {
-				a.namespaces[object.Name] = append(a.namespaces[object.Name], d)
-			}
-		}
-	}
-	return a
-}
-
-// Workloads returns the pods of one of a unit's objects.
-func (a *Admission) Workloads(unit *model.Unit, object *model.Object) []*Workload {
-	var workloads []*Workload
-	for i := range object.Pods {
-		pod := &object.Pods[i]
-		w := &Workload{Object: object, Pod: pod, open: pod.Completed, possible: slices.Clip(a.mutations)}
-		w.addOwn()
-		w.addDefaults()
-		for _, resource := range pod.Resources {
-			w.Tolerations = append(w.Tolerations, exists(resource, model.NoSchedule, ""))
-		}
-		a.addNamespace(w, unit)
-		w.terms = compile(slices.Concat(pod.Selector, a.addClass(w, unit)), pod.Terms)
-		workloads = append(workloads, w)
-	}
-	return workloads
-}
-
 func exists(key, effect, seconds string) model.Toleration {
 	return model.Toleration{Key: model.Field{Text: key}, Operator: model.Field{Text: model.Exists}, Effect: model.Field{Text: effect}, Seconds: model.Field{Text: seconds}}
 }
@@ -93,21 +39,30 @@ func (w *Workload) addOwn() {
 // IsDaemonSet reports whether the workload runs on every node that it fits.
 func (w *Workload) IsDaemonSet() bool { return strings.HasSuffix(w.Object.Kind, "DaemonSet") }
 
-func (w *Workload) addDefaults() {
-	const prefix, defaultSeconds = "node.kubernetes.io/", "300"
+// addDefaultSeconds does what the plugin DefaultTolerationSeconds does.
+func (w *Workload) addDefaultSeconds() {
+	const seconds = "300"
 	for _, key := range []string{wellknown.NotReady, wellknown.Unreachable} {
-		if w.IsDaemonSet() {
-			w.overwrite(exists(key, model.NoExecute, ""))
-		} else if !slices.ContainsFunc(w.Tolerations, func(t model.Toleration) bool {
-			return (t.Key.Is(key) || t.Key.Is("")) && (t.Effect.Is(model.NoExecute) || t.Effect.Is(""))
-		}) {
-			w.Tolerations = append(w.Tolerations, exists(key, model.NoExecute, defaultSeconds))
+		cancels := func(entry model.Toleration) bool {
+			forKey := entry.Key.Is(key) || entry.Key.Is("")
+			return forKey && (entry.Effect.Is(model.NoExecute) || entry.Effect.Is(""))
+		}
+		if !slices.ContainsFunc(w.Tolerations, cancels) {
+			w.Tolerations = append(w.Tolerations, exists(key, model.NoExecute, seconds))
 		}
 	}
-	for _, name := range []string{"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable", "network-unavailable"} {
-		if w.IsDaemonSet() && (name != "network-unavailable" || w.Pod.HostNetwork) {
-			w.overwrite(exists(prefix+name, model.NoSchedule, ""))
-		}
+}
+
+// addDaemonSetEntries does what the DaemonSet controller does.
+func (w *Workload) addDaemonSetEntries() {
+	const prefix = "node.kubernetes.io/"
+	w.overwrite(exists(wellknown.NotReady, model.NoExecute, ""))
+	w.overwrite(exists(wellknown.Unreachable, model.NoExecute, ""))
+	for _, name := range []string{"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"} {
+		w.overwrite(exists(prefix+name, model.NoSchedule, ""))
+	}
+	if w.Pod.HostNetwork {
+		w.overwrite(exists(prefix+"network-unavailable", model.NoSchedule, ""))
 	}
 }
 
@@ -122,56 +77,6 @@ func (w *Workload) overwrite(entry model.Toleration) {
 	if !found {
 		w.Tolerations = append(w.Tolerations, entry)
 	}
-}
-
-// nearest narrows declarations to the unit's own, or else to those that are deployed in one of its clusters.
-func nearest(all []declaration, unit *model.Unit) []declaration {
-	for _, near := range []func(declaration) bool{
-		func(d declaration) bool { return d.unit == unit },
-		func(d declaration) bool {
-			return !d.unit.Base && slices.ContainsFunc(d.unit.Clusters, func(cluster *model.Cluster) bool { return slices.Contains(unit.Clusters, cluster) })
-		},
-	} {
-		if slices.ContainsFunc(all, near) {
-			return slices.DeleteFunc(slices.Clone(all), func(d declaration) bool { return !near(d) })
-		}
-	}
-	return all
-}
-
-// add gives the pod what one declaration has for certain, or what several may have.
-func (w *Workload) add(declarations []declaration, certain bool) {
-	for _, d := range declarations {
-		if w.open = w.open || d.list.Open || len(d.list.Defects) > 0; certain && len(declarations) == 1 {
-			w.Tolerations = append(w.Tolerations, d.list.Entries...)
-		} else {
-			w.possible = append(w.possible, d.list.Entries...)
-		}
-	}
-}
-
-func (a *Admission) addNamespace(w *Workload, unit *model.Unit) {
-	namespace := w.Object.Namespace
-	if namespace != "" && !strings.ContainsAny(namespace, "${") {
-		w.add(nearest(a.namespaces[namespace], unit), true)
-		return
-	}
-	for _, declarations := range a.namespaces {
-		w.add(declarations, false)
-	}
-}
-
-// addClass returns what the pod's RuntimeClass adds to its selector.
-func (a *Admission) addClass(w *Workload, unit *model.Unit) []model.Requirement {
-	if w.Pod.RuntimeClass.Is("") {
-		return nil
-	}
-	classes := nearest(a.classes[w.Pod.RuntimeClass.Text], unit)
-	if w.add(classes, true); len(classes) == 1 {
-		return classes[0].object.Selector
-	}
-	w.open = w.open || len(classes) == 0
-	return []model.Requirement{{Operator: model.Undecided}}
 }
 
 // Tolerates says whether the pod tolerates a taint.

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
 // maxNesting bounds subcharts within subcharts, which an archive could otherwise make endless.
@@ -65,7 +67,7 @@ func assemble(files []*file, depth int) (*bundle, error) {
 		case f.name == "Chart.yaml", f.name == "requirements.yaml":
 			descriptions = append(descriptions, f)
 		case f.name == "values.yaml":
-			b.values, firstErr = ParseValues(f.text())
+			b.values, firstErr = parseDefaults(f)
 		case top == "templates":
 			b.templates = append(b.templates, f)
 		case top == "charts" && rest != "" && !strings.ContainsAny(rest[:1], "_."):
@@ -84,6 +86,19 @@ func assemble(files []*file, depth int) (*bundle, error) {
 		}
 	}
 	return b, nil
+}
+
+// brokenValues is a values.yaml whose syntax is an error however its chart is reached.
+type brokenValues struct{ error }
+
+func (b brokenValues) Unwrap() error { return b.error }
+
+func parseDefaults(f *file) (*tree.Node, error) {
+	root, err := ParseValues(f.text())
+	if fault, failed := errors.AsType[*tree.Error](err); failed && manifest.IsLoadError(f.text().Content, fault) {
+		return nil, brokenValues{err}
+	}
+	return root, err
 }
 
 // describe has Helm read and validate Chart.yaml and requirements.yaml.

@@ -108,6 +108,7 @@ func (r *release) audit(documents []*document) {
 	}
 	r.reportUnread()
 	r.noteDormant(documents)
+	r.checkReplacedLists()
 	offered := r.offered()
 	r.reportWrongGuards(offered)
 	if r.misfilled {
@@ -125,7 +126,8 @@ func (r *release) report(problem model.Problem) {
 func (r *release) unloadable(err error) {
 	problem := model.Problem{Span: Anchor(r.Chart), Message: "the chart cannot be loaded: " + model.Reason(err).Error(), Broken: r.Named}
 	if fault, ok := errors.AsType[*tree.Error](err); ok {
-		problem.Span, problem.Broken = fault.Span, r.Named || fault.Limit
+		_, isBroken := errors.AsType[brokenValues](err)
+		problem.Span, problem.Broken = fault.Span, r.Named || fault.Limit || isBroken
 	}
 	r.report(problem)
 	for _, values := range r.Values {
@@ -162,8 +164,10 @@ func (r *release) renderWhatWorks() []*document {
 		if failed == nil {
 			return documents
 		}
-		if len(r.dropped) == 0 {
-			r.reportFailure(failed)
+		if blamed := r.blameBlockForFailure(failed); len(r.dropped) == 0 {
+			if !blamed {
+				r.reportFailure(failed)
+			}
 			for _, layer := range r.layers() {
 				r.readBare(layer.root)
 			}
@@ -221,7 +225,7 @@ func (r *release) isRequired(span model.Span) bool {
 
 func (r *release) unparsable(document *document) {
 	r.recover(document.template)
-	if r.Sample && !document.err.Limit {
+	if !document.err.Limit && (r.blameBlockForSyntax(document) || r.Sample) {
 		return
 	}
 	r.report(model.Problem{

@@ -27,6 +27,8 @@ type variant struct {
 	// only limits the templates that are run, if it is not nil. The others give their definitions and no output.
 	only      map[*file]bool
 	overrides []override
+	// rewritten holds other text for some templates.
+	rewritten map[*file]string
 }
 
 // document is one document of a render.
@@ -112,6 +114,9 @@ func (r *release) instantiate(b *bundle, v variant, origins map[*chart.File]*fil
 	}
 	instance := &chart.Chart{Metadata: &metadata, Values: valuesMap(r.defaults(b), v.marks)}
 	add := func(name string, data []byte, origin *file) {
+		if text, found := v.rewritten[origin]; found && data != nil {
+			data = []byte(steady(text))
+		}
 		if r.lenient {
 			data = standIn(data)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
@@ -81,7 +82,7 @@ func Read(area source.Area, path string) *File {
 	if fault != nil {
 		return &File{Path: path, Problem: &model.Problem{
 			Span: fault.Span, Message: "this kustomization does not parse: " + fault.Message,
-			Broken: fault.Limit || strings.Contains(text.Content, "olerations") && !strings.Contains(text.Content, "{{"),
+			Broken: manifest.IsLoadError(text.Content, fault),
 		}}
 	}
 	return New(area, path, root)

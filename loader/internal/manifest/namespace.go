@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
 // Annotations that hold tolerations as JSON.
@@ -35,6 +38,7 @@ func (s scanner) namespaceLists(root *tree.Node) {
 			fault = "it is not valid JSON"
 			if parsed, err := text.Embedded().Parse(); err == nil && json.Valid([]byte(text.Text)) {
 				if parsed.Is(tree.List) || parsed.Is(tree.Null) {
+					readAsGoDoes(parsed)
 					s.add(path, tree.Pair{Key: pair.Key, Value: parsed}).Filter = name == allowedTolerations
 					continue
 				}
@@ -50,5 +54,39 @@ func (s scanner) namespaceLists(root *tree.Node) {
 			}}
 		}
 		s.object.Lists = append(s.object.Lists, list)
+	}
+}
+
+// readAsGoDoes respells the fields of a list's entries as encoding/json takes them: in any letter case, and
+// with those that it does not know left out.
+func readAsGoDoes(list *tree.Node) {
+	for _, item := range list.Elements() {
+		var known []tree.Pair
+		for _, pair := range item.Pairs {
+			index := slices.IndexFunc(entry.TolerationFields, func(name string) bool { return strings.EqualFold(name, pair.Key.Text) })
+			if index >= 0 {
+				pair.Key.Text = entry.TolerationFields[index]
+			}
+			if index >= 0 || pair.Key.Undecided() {
+				known = append(known, pair)
+			}
+		}
+		item.Pairs = known
+	}
+}
+
+// defaultComputeClass is the label by which GKE has a namespace's pods select a ComputeClass.
+const defaultComputeClass = "cloud.google.com/default-compute-class"
+
+// namespaceClass reads the ComputeClass that a namespace has its pods select.
+func (s scanner) namespaceClass(root *tree.Node) {
+	if s.object.Kind != "Namespace" {
+		return
+	}
+	labels := root.Get("metadata", "labels")
+	if class := labels.Get(defaultComputeClass); labels.Has(defaultComputeClass) && !class.Undecided() {
+		s.object.Selector = []model.Requirement{{Key: wellknown.ComputeClass, Operator: model.In, Values: []string{class.Text}}}
+	} else if labels.Has(defaultComputeClass, defaultComputeClass+"-non-daemonset") {
+		s.object.Selector = []model.Requirement{{Key: wellknown.ComputeClass, Operator: model.Undecided}}
 	}
 }

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,18 +45,7 @@ func readPod(path []string, spec *tree.Node) model.Pod {
 		HostNetwork: spec.Get("hostNetwork").True(),
 		Completed:   spec.IsOpen(),
 	}
-	pod.Selector = entry.Selector(spec.Get("nodeSelector"))
-	terms := spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
-	if terms.Undecided() {
-		pod.Terms = []model.Term{{Requirements: entry.Requirements(terms)}}
-	}
-	for _, term := range terms.Elements() {
-		fields := entry.Requirements(term.Get("matchFields"))
-		for i := range fields {
-			fields[i].Key = model.NodeNameKey
-		}
-		pod.Terms = append(pod.Terms, model.Term{Requirements: append(entry.Requirements(term.Get("matchExpressions")), fields...)})
-	}
+	pod.Selection = readSelection(spec)
 	for _, container := range containers(spec) {
 		for _, sort := range []string{"requests", "limits"} {
 			asked := container.Get("resources", sort)
@@ -69,6 +60,37 @@ func readPod(path []string, spec *tree.Node) model.Pod {
 		}
 	}
 	return pod
+}
+
+// readSelection reads the nodeSelector and the required node affinity of a pod spec, or of values that stand for one.
+func readSelection(spec *tree.Node) model.Selection {
+	selection := model.Selection{Selector: entry.Selector(spec.Get("nodeSelector"))}
+	terms := spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
+	if terms.Undecided() {
+		selection.Terms = []model.Term{{Requirements: entry.Requirements(terms)}}
+	}
+	for _, term := range terms.Elements() {
+		fields := entry.Requirements(term.Get("matchFields"))
+		for i := range fields {
+			fields[i].Key = model.NodeNameKey
+		}
+		requirements := append(entry.Requirements(term.Get("matchExpressions")), fields...)
+		selection.Terms = append(selection.Terms, model.Term{Requirements: requirements})
+	}
+	return selection
+}
+
+// staticFolder matches the folders from which kubelets are set up to run pods.
+var staticFolder = regexp.MustCompile(`(?i)/(etc/kubernetes/manifests|kubelet\.d|pod-manifests|static[-_]?pods?(-manifests)?)/[^/]+$`)
+
+// isStatic reports whether a kubelet runs a Pod from a file, or the Pod is the mirror of one that it does.
+func isStatic(object *model.Object, root *tree.Node) bool {
+	if object.Kind != "Pod" {
+		return false
+	}
+	mirror := root.Get("metadata", "annotations").Has("kubernetes.io/config.mirror")
+	ownedByNode := root.Scalar("metadata", "ownerReferences", "0", "kind") == "Node"
+	return mirror || ownedByNode || staticFolder.MatchString(filepath.ToSlash(object.Span.File()))
 }
 
 func containers(spec *tree.Node) []*tree.Node {

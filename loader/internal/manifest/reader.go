@@ -82,19 +82,17 @@ func (r Reader) Text(text *tree.Text) Result {
 	return result
 }
 
-var comment = regexp.MustCompile(`(?m)(^|\s)(#|//).*`)
-
 // unparsed says what became of a document that is not YAML.
 func (r Reader) unparsed(document tree.Document, err *tree.Error) Result {
 	content := document.Content()
 	topics := surveyDocument(content)
-	problem := model.Problem{Span: err.Span, Message: "this document does not parse: " + err.Message, Broken: MentionsEntries(comment.ReplaceAllString(content, ""))}
+	problem := model.Problem{Span: err.Span, Message: "this document does not parse: " + err.Message, Broken: IsLoadError(content, err)}
 	switch {
 	case topics == 0:
 		return Result{}
 	case err.Limit:
-		problem.Message, problem.Broken = "this document is not read: "+err.Message, true
-	case isTemplated(document):
+		problem.Message = "this document is not read: " + err.Message
+	case isTemplated(content):
 		return r.Recover(document)
 	case !problem.Broken && (!topics.Has(Workloads|Cluster) || !strings.Contains(content, "apiVersion")):
 		return Result{}
@@ -114,7 +112,7 @@ func (r Reader) Document(root *tree.Node) Result {
 		if r.Whole && !r.Fragment && object.Kind != "" && object.Kind != "CustomResourceDefinition" {
 			object.Document = withoutSecrets(object, node)
 		}
-		if object.Document != nil || len(object.Lists)+len(object.Misplaced)+len(object.Losses)+len(object.Pods) > 0 || object.Ignore != nil || object.IsRuntimeClass() {
+		if isOfInterest(object) {
 			result.Objects = append(result.Objects, object)
 		}
 		if !r.Fragment {
@@ -122,12 +120,20 @@ func (r Reader) Document(root *tree.Node) Result {
 			for i := range object.Pods {
 				pod := &object.Pods[i]
 				pod.Completed = pod.Completed || queued(node)
+				pod.Static = isStatic(object, node)
 				result.Add(commands(object, pod, node.Get(pod.Path...)))
 			}
 			result.Deployers = append(result.Deployers, deploy.Read(object, node)...)
 		}
 	}
 	return result
+}
+
+// isOfInterest reports whether a rule or a policy could use an object.
+func isOfInterest(object *model.Object) bool {
+	holdsEntries := len(object.Lists)+len(object.Misplaced)+len(object.Losses) > 0
+	bearsOnPods := object.IsRuntimeClass() || object.Mutation != nil || len(object.Selector) > 0
+	return holdsEntries || bearsOnPods || len(object.Pods) > 0 || object.Document != nil || object.Ignore != nil
 }
 
 // withoutSecrets hides a Secret's values, and places all of it at its kind, so that no report can show one.

@@ -72,7 +72,10 @@ func (r Reader) Recover(document tree.Document) Result {
 			})
 		}
 	}
-	if len(object.Lists) > 0 {
+	if mutatorOf(object) != nil && MentionsEntries(document.Content()) {
+		object.Mutation = &model.Mutation{Open: true}
+	}
+	if isOfInterest(object) {
 		result.Objects = append(result.Objects, object)
 	}
 	return result

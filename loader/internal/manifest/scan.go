@@ -22,12 +22,15 @@ type scanner struct {
 
 func (r Reader) scan(object *model.Object, root *tree.Node) {
 	if meansSomethingElse(object) || isChartTest(root) {
+		object.Mutation = mutation(object, root)
 		return
 	}
 	s := scanner{Reader: r, object: object, holder: listHolderPath(object)}
 	object.Losses = entry.Losses(root, r.Comparisons)
 	root.Walk(s.enter)
 	s.namespaceLists(root)
+	s.namespaceClass(root)
+	object.Mutation = mutation(object, root)
 	if object.IsRuntimeClass() {
 		object.Selector = entry.Selector(root.Get("scheduling", "nodeSelector"))
 	}
@@ -47,7 +50,7 @@ func (s scanner) enter(at tree.Visit) bool {
 	case s.holder != nil:
 		return s.enterKnownKind(at)
 	case name == "tolerations" && s.mustBeList(at), entry.NamesTolerations(name) && name != "clusterTolerations" && entry.ListLike(node):
-		s.add(at.Path, tree.Pair{Key: at.Key, Value: node})
+		s.addField(at)
 		return false
 	case node.Is(tree.String):
 		s.embedded(at)
@@ -79,7 +82,7 @@ func (s scanner) enterKnownKind(at tree.Visit) bool {
 	var defect model.Defect
 	switch {
 	case name == "tolerations" && inPlace:
-		s.add(at.Path, tree.Pair{Key: at.Key, Value: node}).InPodSpec = !s.object.IsRuntimeClass()
+		s.addField(at).InPodSpec = !s.object.IsRuntimeClass()
 		return false
 	case name == "tolerations" && collection:
 		defect.Message = fmt.Sprintf("%s has tolerations at %s, where Kubernetes has no such field, so its pods get none of them", s.object, pathText(at.Path))
@@ -96,6 +99,13 @@ func (s scanner) enterKnownKind(at tree.Visit) bool {
 	defect.Span, defect.Hint = at.Key.Span, cmp.Or(defect.Hint, "move the list to "+strings.Join(s.holder, ".")+".tolerations")
 	s.object.Misplaced = append(s.object.Misplaced, defect)
 	return false
+}
+
+// addField adds a list with the selection that is written beside it.
+func (s scanner) addField(at tree.Visit) *model.TolerationList {
+	list := s.add(at.Path, tree.Pair{Key: at.Key, Value: at.Node})
+	list.Selection = readSelection(at.Parent)
+	return list
 }
 
 func (s scanner) add(path []string, pair tree.Pair) *model.TolerationList {

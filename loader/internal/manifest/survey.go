@@ -41,6 +41,13 @@ func surveyDocument(content string) Topics {
 	if hasKindLine(content, "CustomResourceDefinition") || hasKindLine(content, "Secret") {
 		return 0
 	}
+	if mayDisguiseWords(content) {
+		return surveyWords(content) | surveyWords(plainly(content))
+	}
+	return surveyWords(content)
+}
+
+func surveyWords(content string) Topics {
 	var topics Topics
 	if containsAny(content, "containers") {
 		topics |= Workloads
@@ -48,15 +55,24 @@ func surveyDocument(content string) Topics {
 	if containsAny(content, "olerat", "taint", "Taint") || hasMisspeltKey(content) {
 		topics |= Entries
 	}
-	// A command that taints, or a namespace or a policy that adds tolerations, bears on other workloads.
-	if pools.Mentioned(content) || topics.Has(Entries) && (containsAny(content, defaultTolerations, "kyverno.io") || topics.Has(Workloads) && runsTaintCommand(content)) ||
-		tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
+	if pools.Mentioned(content) || bearsOnOtherPods(content, topics) {
 		topics |= Cluster
 	}
 	if containsAny(content, "toolkit.fluxcd.io/") || containsAny(content, "argoproj.io/") && containsAny(content, "Application") {
 		topics |= Deployers
 	}
 	return topics
+}
+
+// bearsOnOtherPods reports whether a document may give pods tolerations or a selector, or runs a command that taints.
+func bearsOnOtherPods(content string, topics Topics) bool {
+	if strings.Contains(content, defaultComputeClass) || tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
+		return true
+	}
+	if !topics.Has(Entries) {
+		return false
+	}
+	return strings.Contains(content, defaultTolerations) || mentionsMutator(content) || topics.Has(Workloads) && runsTaintCommand(content)
 }
 
 var taintCommand = regexp.MustCompile(`(?m)(kubectl|KUBECTL|adm)\b.*\btaint\b|(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
@@ -82,9 +98,15 @@ func containsAny(content string, words ...string) bool {
 	return false
 }
 
+// hasKindLine reports whether a document is plainly of a kind. Where a "---" was forgotten, the last kind wins.
 func hasKindLine(content, kind string) bool {
 	before, after, found := strings.Cut(content, "kind: "+kind)
-	return found && (before == "" || strings.HasSuffix(before, "\n")) && (after == "" || after[0] == '\n' || after[0] == '\r')
+	opensLine := before == "" || strings.HasSuffix(before, "\n")
+	endsLine := after == "" || after[0] == '\n' || after[0] == '\r'
+	if !found || !opensLine || !endsLine {
+		return false
+	}
+	return !containsAny(after, "\nkind", "\n\"kind", "\n'kind") || hasKindLine(after, kind)
 }
 
 func hasMisspeltKey(content string) bool {

@@ -4,13 +4,14 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/kubetaint/kubetaint/internal/tree"
 )
+
+// wholeLine matches a placeholder that a script replaces with whole lines: $NAME, $(command), __NAME__, <NAME> or NAME_HERE.
+const wholeLine = `(?m:^ *(?:\$\w+|\$\([^\n]*\)|__\w+__|<[\w .-]+>|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+) *\r?$)`
 
 var (
 	// Actions of Go templates, Jinja, ERB, Terraform's templatefile, shell-style and sed-style substitution, and ytt.
-	action          = regexp.MustCompile(`(?s)\{\{-? */\*.*?\*/ *-?\}\}|\$?\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|[%$]\{(?:[^{}]|\{[^{}]*\})*\}|(?m:^ *\$\(?\w+\)?\r?$)|#@[^\n]*|%[A-Z][A-Z_]+%|@[A-Z][A-Z_]+@`)
+	action          = regexp.MustCompile(`(?s)\{\{-? */\*.*?\*/ *-?\}\}|\$?\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|[%$]\{(?:[^{}]|\{[^{}]*\})*\}|` + wholeLine + `|#@[^\n]*|%[A-Z][A-Z_]+%|@[A-Z][A-Z_]+@`)
 	actionKeyword   = regexp.MustCompile(`^(?:\{\{|\{%|<%|%\{|#@)[-~+]?\s*(\w+|/\*)`)
 	commentedAction = regexp.MustCompile(`(?m)^\s*#\s*\{[{%]-?\s*(if|else|range|with|for)\b|#@ `)
 )
@@ -18,18 +19,6 @@ var (
 // hasCommentedActions recognises templates that hide their conditions in comments, and so parse as YAML.
 func hasCommentedActions(content string) bool {
 	return containsAny(content, "# {", "#{", "#@ ") && commentedAction.MatchString(content)
-}
-
-// isTemplated reports whether template syntax explains why a document does not parse.
-func isTemplated(document tree.Document) bool {
-	content := document.Content()
-	if containsAny(content, "{{", "{%", "<%", "%{ ", "%{~") {
-		return true
-	}
-	// Substitutions are common in plain manifests too, so they must be the cause.
-	masked, lines := mask(content)
-	_, err := tree.NewText(masked, document.Text.Span(0, 0).Source).Parse()
-	return masked != content && (err == nil || len(lines) > 0)
 }
 
 // lineRole is what a line that holds only actions does.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -26,6 +28,8 @@ type Walker struct {
 	Visit func(path string, err error)
 
 	folders map[string]bool
+	// tracked holds the index of each repository in which something is ignored.
+	tracked map[string]map[string]bool
 }
 
 // Walk lists the files under a resolved folder, even if that is itself ignored.
@@ -64,7 +68,7 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 	matcher, steps := gitignore.NewMatcher(patterns), split(folder)
 	for _, entry := range entries {
 		path, isFolder := filepath.Join(folder, entry.Name()), entry.IsDir()
-		if len(patterns) > 0 && matcher.Match(append(steps, entry.Name()), isFolder) {
+		if len(patterns) > 0 && matcher.Match(append(steps, entry.Name()), isFolder) && !w.isTracked(path) {
 			continue
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
@@ -85,6 +89,21 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 			w.walk(path, patterns, false)
 		}
 	}
+}
+
+// isTracked reports whether git has a file, or one under a folder. To those, .gitignore does not apply.
+func (w *Walker) isTracked(path string) bool {
+	top := config.GitTop(filepath.Dir(path))
+	if top == "" {
+		return false
+	}
+	if w.tracked == nil {
+		w.tracked = map[string]map[string]bool{}
+	}
+	if w.tracked[top] == nil {
+		w.tracked[top] = git.Tracked(top)
+	}
+	return w.tracked[top][path]
 }
 
 func (w *Walker) patterns(folder string) []gitignore.Pattern {

@@ -1,0 +1,36 @@
+package manifest
+
+import (
+	"regexp"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+var comment = regexp.MustCompile(`(?m)(^|\s)(#|//).*`)
+
+// IsLoadError decides whether a text that does not parse is an error, and not merely unchecked. It is if it passes
+// a limit, or if it speaks of taints or tolerations and is no template. Comments have no say in either.
+func IsLoadError(content string, fault *tree.Error) bool {
+	return fault.Limit || MentionsEntries(withoutComments(content)) && !isTemplated(content)
+}
+
+func withoutComments(content string) string { return comment.ReplaceAllString(content, "$1") }
+
+// isTemplated reports whether template syntax explains why a text does not parse.
+func isTemplated(content string) bool {
+	if hasCommentedActions(content) {
+		return true
+	}
+	content = withoutComments(content)
+	if containsAny(content, "{{", "{%", "<%", "%{ ", "%{~") {
+		return true
+	}
+	// Substitutions are common in plain manifests too, so they must be the cause.
+	masked, lines := mask(content)
+	if masked == content {
+		return false
+	}
+	_, err := tree.NewText(masked, &model.Source{}).Parse()
+	return err == nil || len(lines) > 0
+}
