@@ -124,7 +124,9 @@ func (l *load) addCluster(cluster *model.Cluster, members []*part) {
 		return l.namedOnDisk(pool.Span) || slices.ContainsFunc(pool.Taints, func(taint model.Taint) bool { return l.namedOnDisk(taint.Span) })
 	})
 	named = named || slices.ContainsFunc(l.renders, func(r *render) bool {
-		return r.scope == model.Reported && r.unit != nil && len(r.unit.Pools) > 0 && slices.ContainsFunc(cluster.Pools, func(pool *model.Pool) bool { return slices.Contains(r.unit.Pools, pool) })
+		return r.scope == model.Reported && r.unit != nil && slices.ContainsFunc(cluster.Pools, func(pool *model.Pool) bool {
+			return slices.ContainsFunc(r.unit.Pools, func(own *model.Pool) bool { return own.Span.Position() == pool.Span.Position() })
+		})
 	})
 	for _, member := range members {
 		member.clusters = append(member.clusters, cluster)

@@ -2,10 +2,7 @@ package loader
 
 import (
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/kubetaint/kubetaint/internal/model"
 )
 
 // writesTaint reports whether a file writes a key as a taint, in a language or at a place that is not evaluated.
@@ -19,8 +16,11 @@ func (l *load) writesTaint(key string) bool {
 	evaluated := map[string]bool{}
 	for _, unit := range l.input.Units {
 		for _, list := range unit.TaintLists {
-			if index := slices.IndexFunc(list.Entries, func(taint model.Taint) bool { return taint.Key.Is(key) }); index >= 0 {
-				evaluated[list.Entries[index].Span.File()] = true
+			for _, taint := range list.Entries {
+				// A platform may put a prefix before the key that is written.
+				if taint.Key.Is(key) || strings.HasSuffix(taint.Key.Text, "/"+key) {
+					evaluated[taint.Span.File()] = true
+				}
 			}
 		}
 	}

@@ -15,10 +15,12 @@ func TestNamingEachFileGivesTheFindingsOfTheRoot(t *testing.T) {
 		// A broken chart is an error only where its folder is named, and here that folder is the root.
 		brokenRoot := c.files["Chart.yaml"] != "" && slices.ContainsFunc(c.expectations, func(e expectation) bool { return e.rule == "load-error" })
 		if !slices.Equal(c.arguments, []string{"."}) || brokenRoot {
-			return
+			t.Skip("the case is not a plain run over its root")
 		}
-		c.files[".git/HEAD"] = ""
-		folder := c.files.write(t)
+		if c.committed == nil {
+			c.files[".git/HEAD"] = ""
+		}
+		folder := c.write(t)
 		collect := func(into map[string]bool, path string) {
 			report := lintJSON(t, folder, path)
 			for i, place := range report.places() {

@@ -6,7 +6,9 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -111,4 +113,11 @@ func TestFileSizeLimit(t *testing.T) {
 	report := capped(t, folder, "")
 	report.expect(t, "huge.yaml:1:1 load-error", "twin.yaml:8:7 duplicate-toleration")
 	contains(t, report.Findings[0].Message, "limit of 256 MiB")
+}
+
+func TestOversizedStandardInputIsALoadError(t *testing.T) {
+	var stdout strings.Builder
+	env := Environment{Stdin: rand.NewChaCha8([32]byte{}), Stdout: &stdout, Stderr: io.Discard, Directory: files{"pod.yaml": twinPod}.write(t)}
+	code := Main([]string{"-", "pod.yaml", "--format", "json"}, env)
+	decode[lintReport](t, outcome{code: code, stdout: stdout.String()}).expect(t, "<stdin>:1:1 load-error", "pod.yaml:8:7 duplicate-toleration")
 }

@@ -101,10 +101,10 @@ n2 work=:NoSchedule(startup)`
 
 func TestASnapshotLosesNothing(t *testing.T) {
 	eachCase(t, func(t *testing.T, c testCase) {
-		folder := c.files.write(t)
+		folder := c.write(t)
 		stored := execute(folder, "", append([]string{"pools", "--format", "json"}, c.arguments...)...)
 		if !strings.Contains(stored.stdout, "labelsKnown") {
-			return
+			t.Skip("the case has no pools")
 		}
 		path := files{"pools.json": stored.stdout}.write(t) + "/pools.json"
 		again := strings.Fields(regexp.MustCompile(`--cluster \S+`).ReplaceAllString(strings.Join(c.arguments, " "), "") + " --cluster " + path)

@@ -50,6 +50,8 @@ type Problem struct {
 	Message, Hint string
 	// Broken means that the input is at fault, not merely out of reach.
 	Broken bool
+	// Limit means that the fault is its size or its depth, whatever it was meant to be.
+	Limit bool
 }
 
 // Input is everything that a run has read.

@@ -94,7 +94,9 @@ func (w *Workload) SinglesOut(pool *model.Pool) bool {
 	asksFor := func(n need) bool {
 		_, declared := pool.Labels[n.key]
 		declared = declared || !wellknown.PlatformLabel(n.key) && slices.ContainsFunc(pool.Requirements, func(r model.Requirement) bool { return r.Key == n.key })
-		return declared && !wellknown.CommonLabel(n.key) && n.meets(pool) == Yes && !n.holds(nil)
+		// Windows nodes are never the default, so asking for them is asking for their pools.
+		distinctive := !wellknown.CommonLabel(n.key) || pool.Labels[n.key] == "windows"
+		return declared && distinctive && n.meets(pool) == Yes && !n.holds(nil)
 	}
 	return w.Pod.NodeName.Filled() && w.boundTo(pool) == Yes || slices.ContainsFunc(w.terms, func(term []need) bool { return slices.ContainsFunc(term, asksFor) })
 }

@@ -91,7 +91,7 @@ func (r Reader) unparsed(document tree.Document, err *tree.Error) Result {
 	case topics == 0:
 		return Result{}
 	case err.Limit:
-		problem.Message = "this document is not read: " + err.Message
+		problem.Message, problem.Limit = "this document is not read: "+err.Message, true
 	case isTemplated(content):
 		return r.Recover(document)
 	case !problem.Broken && (!topics.Has(Workloads|Cluster) || !strings.Contains(content, "apiVersion")):

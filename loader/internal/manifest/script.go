@@ -38,7 +38,7 @@ func (r Reader) Script(text *tree.Text) (result Result) {
 			for _, object := range inner.Objects {
 				object.Pods = nil
 			}
-			inner.Problems = slices.DeleteFunc(inner.Problems, func(problem model.Problem) bool { return problem.Broken })
+			inner.Problems = slices.DeleteFunc(inner.Problems, func(problem model.Problem) bool { return problem.Broken && !problem.Limit })
 			result.Add(inner.Contents)
 		}
 	}

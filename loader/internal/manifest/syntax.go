@@ -12,6 +12,15 @@ var comment = regexp.MustCompile(`(?m)(^|\s)(#|//).*`)
 // IsLoadError decides whether a text that does not parse is an error, and not merely unchecked. It is if it passes
 // a limit, or if it speaks of taints or tolerations and is no template. Comments have no say in either.
 func IsLoadError(content string, fault *tree.Error) bool {
+	return isLoadError(content, fault, isTemplated)
+}
+
+// IsLoadErrorInHCL is IsLoadError for Terraform, in which "${" and "%{" belong to the language.
+func IsLoadErrorInHCL(content string, fault *tree.Error) bool {
+	return isLoadError(content, fault, func(content string) bool { return containsAny(withoutComments(content), "{{", "{%", "<%") })
+}
+
+func isLoadError(content string, fault *tree.Error, isTemplated func(string) bool) bool {
 	return fault.Limit || MentionsEntries(withoutComments(content)) && !isTemplated(content)
 }
 

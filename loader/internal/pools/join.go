@@ -10,18 +10,7 @@ import (
 
 // Join makes one pool of the declarations that describe the same nodes. It does not change them.
 func Join(pools []*model.Pool) []*model.Pool {
-	return withoutEksctlStandIns(joinNodeClasses(joinLayers(joinReferences(joinTalos(pools)))))
-}
-
-// withoutEksctlStandIns leaves out the unknown pool for the Karpenter that eksctl installs, if its own pools are there.
-func withoutEksctlStandIns(pools []*model.Pool) []*model.Pool {
-	if !slices.ContainsFunc(pools, func(pool *model.Pool) bool { return pool.Format == model.KarpenterFormat }) {
-		return pools
-	}
-	return slices.DeleteFunc(pools, func(pool *model.Pool) bool {
-		isStandIn := pool.Format == "eksctl" && pool.Name == karpenter && pool.Unknown && len(pool.Labels) == 0
-		return isStandIn && pool.Recorded == nil
-	})
+	return joinNodeClasses(joinLayers(joinReferences(joinTalos(WithoutStandIns(pools)))))
 }
 
 // joinNodeClasses gives each Karpenter pool the taints in the user data of its class: the one beside it, or else the only one.

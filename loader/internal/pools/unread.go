@@ -179,7 +179,7 @@ func WithoutStandIns(pools []*model.Pool) []*model.Pool {
 		return pools
 	}
 	return slices.DeleteFunc(pools, func(pool *model.Pool) bool {
-		return pool.Format == terraformFormat && pool.Name == karpenter && pool.Unknown && pool.LabelsKnown == model.Open &&
-			len(pool.Taints)+len(pool.Labels) == 0
+		installsIt := pool.Format == terraformFormat && pool.LabelsKnown == model.Open || pool.Format == "eksctl" && pool.Recorded == nil
+		return installsIt && pool.Name == karpenter && pool.Unknown && len(pool.Taints)+len(pool.Labels) == 0
 	})
 }

@@ -141,7 +141,7 @@ func (e *evaluation) parse(path string) *hclsyntax.Body {
 	}
 	e.result.Problems = append(e.result.Problems, model.Problem{
 		Span: fault.Span, Message: "this file does not parse: " + fault.Message, Hint: "mend the syntax; until then nothing in this file is checked",
-		Broken: fault.Limit || manifest.MentionsEntries(text.Content) && !strings.Contains(text.Content, "{{"),
+		Broken: manifest.IsLoadErrorInHCL(text.Content, fault),
 	})
 	return nil
 }
