@@ -63,10 +63,10 @@ func isChartPart(chart, path string) bool {
 // describeCharts learns each chart's name, and which others it may borrow.
 func (l *load) describeCharts() error {
 	err := inParallel(l, "reading", l.charts, func(c *chart) error {
-		c.Description = helm.Describe(l.area, c.Path)
+		c.Description = helm.Describe(l.fsys, c.Path)
 		return nil
 	})
-	shelf := helm.Shelf{Area: l.area}
+	shelf := helm.Shelf{FS: l.fsys}
 	for _, c := range l.charts {
 		shelf.Charts = append(shelf.Charts, c.Description)
 	}

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // request is a deployer that points into the repository, and the file or overlay that holds it.
@@ -70,12 +70,12 @@ func (l *load) requestsOf(asker *part, inputs []string) (requests []request) {
 		if d.Path+d.Folder == "" || l.isElsewhere(d) {
 			continue
 		}
-		tops := []string{config.GitTop(d.Span.File()), l.Root}
+		tops := []string{git.Top(d.Span.File()), l.Root}
 		for folder := filepath.Dir(d.Span.File()); tops[0] == "" && filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
 			tops = append(tops, folder)
 		}
 		for _, top := range tops {
-			if folder, err := l.area.Resolve(cmp.Or(d.Folder, filepath.Join(top, d.Path))); err == nil && top != "" && source.IsFolder(folder) {
+			if folder, err := l.fsys.Resolve(cmp.Or(d.Folder, filepath.Join(top, d.Path))); err == nil && top != "" && l.fsys.IsFolder(folder) {
 				requests = append(requests, request{d, top, folder, asker, inputs})
 				break
 			}
@@ -140,7 +140,7 @@ func (l *load) kustomizationFor(q request) *tree.Node {
 		}
 		path := f.path
 		for folder := filepath.Dir(path); folder != q.folder; folder = filepath.Dir(folder) {
-			if kustomize.Find(folder) != "" {
+			if kustomize.Find(l.fsys, folder) != "" {
 				path = folder
 			}
 		}
@@ -198,13 +198,13 @@ func (l *load) planDeployedRelease(q request) {
 }
 
 func (l *load) addDeployedValues(r *render, top string, file deploy.File) {
-	switch path, err := l.area.Resolve(filepath.Join(top, file.Path)); {
+	switch path, err := l.fsys.Resolve(filepath.Join(top, file.Path)); {
 	case err == nil && path == filepath.Join(r.chart.Path, "values.yaml"):
 		r.job.Chart.ReplacesDefaults = false
 	case err == nil:
 		l.addValues(r, path)
 	case !file.Optional:
-		r.problems = append(r.problems, source.Unreadable(file.Span, fmt.Sprintf("%q", file.Path), err))
+		r.problems = append(r.problems, vfs.Unreadable(file.Span, fmt.Sprintf("%q", file.Path), err))
 	}
 }
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 var openShiftAPI = regexp.MustCompile(`apiVersion"?: *["']?[\w.]*openshift\.io/|node\.openshift\.io/os_id`)
@@ -52,10 +52,10 @@ func (l *load) open(f *file) (*tree.Text, error) {
 			return text, nil
 		}
 	}
-	if (l.targets[f.path] || slices.Contains(l.poolPaths, f.path)) && !errors.Is(err, source.ErrTooLarge) {
+	if (l.targets[f.path] || slices.Contains(l.poolPaths, f.path)) && !errors.Is(err, vfs.ErrTooLarge) {
 		return nil, cannotRead(l.show(f.path), err)
 	}
-	f.unit = problemUnit(source.Unreadable(model.FileStart(f.path), "this file", err))
+	f.unit = problemUnit(vfs.Unreadable(model.FileStart(f.path), "this file", err))
 	return nil, nil
 }
 

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 	"github.com/kubetaint/kubetaint/loader/internal/terraform"
 )
 
@@ -97,7 +98,7 @@ func (l *load) takeInventory() error {
 	paths := slices.Concat(slices.Sorted(maps.Keys(l.targets)), l.poolPaths, l.releasePaths())
 	starts := []string{l.Root}
 	for _, path := range paths {
-		switch isFolder := source.IsFolder(path); {
+		switch isFolder := l.fsys.IsFolder(path); {
 		case l.streams[path] != nil:
 			l.add(path, yamlFormat)
 			continue
@@ -113,15 +114,15 @@ func (l *load) takeInventory() error {
 			l.allow(filepath.Dir(path))
 		}
 		if l.Root == "" {
-			starts = append(starts, owner(path))
+			starts = append(starts, l.owner(path))
 			l.allow(starts[len(starts)-1])
 		}
 	}
 	if len(l.targets) == 1 && l.targets[model.Stdin] && l.clusterIsGiven() {
 		starts = starts[1:] // the root could tell nothing that counts
 	}
-	l.graph.Area = l.area
-	walker := source.Walker{Area: l.area, Top: config.GitTop(l.Root), Skip: l.skips, Visit: l.found}
+	l.graph.FS = l.fsys
+	walker := vfs.Walker{FS: l.fsys, Top: git.Top(l.Root), Skip: l.skips, Visit: l.found}
 	if walker.Top == "" {
 		walker.Top = l.Root
 	}
@@ -150,7 +151,7 @@ func (l *load) found(path string, err error) {
 	if err == nil {
 		l.seen = append(l.seen, path)
 	}
-	if (format != otherFormat || err != nil && source.IsFolder(path)) && !l.excludes(path) {
+	if (format != otherFormat || err != nil && l.fsys.IsFolder(path)) && !l.excludes(path) {
 		l.add(path, format).err = err
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 	"github.com/kubetaint/kubetaint/loader/internal/worker"
 )
 
@@ -64,7 +64,7 @@ type Options struct {
 type load struct {
 	Options
 	ctx     context.Context
-	area    source.Area
+	fsys    vfs.FS
 	reader  manifest.Reader
 	workers *worker.Pool[job, manifest.Result]
 	graph   kustomize.Graph
@@ -102,7 +102,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		options.Timeout = 20 * time.Second
 	}
 	l := &load{
-		Options: options, ctx: ctx, input: &model.Input{}, area: source.Area{Edited: options.Edited},
+		Options: options, ctx: ctx, input: &model.Input{}, fsys: vfs.FS{Buffers: options.Edited},
 		reader:   manifest.Reader{Comparisons: slices.Contains(options.Config.FeatureGates, validate.ComparisonGate), Whole: options.Documents, Exhaustive: options.Exhaustive},
 		workers:  &worker.Pool[job, manifest.Result]{Command: options.Worker, Deadline: options.Timeout},
 		contents: map[string]string{}, targets: map[string]bool{}, streams: map[string][]byte{}, byPath: map[string]*file{}, deployed: map[string]*render{},

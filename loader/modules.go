@@ -68,7 +68,7 @@ func (l *load) planModule(folder string, code map[string][]*file, variables []st
 		others = []string{""}
 	}
 	for _, other := range others {
-		job := &terraform.Job{Area: l.area, Reader: l.reader, Folder: folder, Variables: slices.Clone(always)}
+		job := &terraform.Job{FS: l.fsys, Reader: l.reader, Folder: folder, Variables: slices.Clone(always)}
 		if other != "" {
 			job.Variables, job.Reader.Via = append(job.Variables, other), l.show(other)
 		} else if folder != l.Directory {
@@ -86,7 +86,7 @@ func (l *load) surveyModule(f *file, content string) {
 	topics, modules := terraform.Survey(content)
 	f.topics = topics
 	for _, module := range modules {
-		if folder, err := l.area.Resolve(filepath.Join(filepath.Dir(f.path), module)); err == nil {
+		if folder, err := l.fsys.Resolve(filepath.Join(filepath.Dir(f.path), module)); err == nil {
 			f.modules = append(f.modules, folder)
 		}
 	}

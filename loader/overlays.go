@@ -7,7 +7,6 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // indexOverlays plans a build of each kustomization, and notes which files it stands for. It builds none.
@@ -39,7 +38,7 @@ func (l *load) planOverlay(top *kustomize.File, virtual *tree.Node) *render {
 	closure := l.graph.Closure(top)
 	r := &render{anchor: top.Anchor(), closure: &closure}
 	r.homes = []string{top.Folder(), top.Path}
-	r.job.Overlay = &kustomize.Job{Area: l.area, Reader: l.reader, Folder: top.Folder(), Virtual: virtual, Named: l.targets[top.Folder()] && virtual == nil}
+	r.job.Overlay = &kustomize.Job{FS: l.fsys, Reader: l.reader, Folder: top.Folder(), Virtual: virtual, Named: l.targets[top.Folder()] && virtual == nil}
 	r.job.Overlay.Release, r.job.Overlay.Loans = helm.Job{KubeVersion: l.Config.KubeVersion, APIVersions: l.APIVersions}, map[string][]helm.Loan{}
 	r.job.Overlay.Reader.Via = l.show(top.Folder())
 	use := func(path string, consumes bool) {
@@ -49,7 +48,7 @@ func (l *load) planOverlay(top *kustomize.File, virtual *tree.Node) *render {
 		}
 	}
 	for _, nested := range closure.Files {
-		if source.Exists(nested.Path) {
+		if l.fsys.Exists(nested.Path) {
 			use(nested.Path, true)
 		}
 	}

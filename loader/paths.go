@@ -9,16 +9,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // resolvePaths checks the paths given, and settles the area that may be read.
 func (l *load) resolvePaths() error {
-	for _, allowed := range []string{l.Directory, l.Root, config.GitTop(l.Root)} {
+	for _, allowed := range []string{l.Directory, l.Root, git.Top(l.Root)} {
 		l.allow(allowed)
 	}
 	for _, path := range l.Paths {
@@ -48,8 +48,8 @@ func (l *load) resolvePaths() error {
 }
 
 func (l *load) allow(path string) {
-	if path != "" && !slices.ContainsFunc(l.area.Paths, func(allowed string) bool { return model.Under(allowed, path) }) {
-		l.area.Paths = append(l.area.Paths, path)
+	if path != "" && !slices.ContainsFunc(l.fsys.Paths, func(allowed string) bool { return model.Under(allowed, path) }) {
+		l.fsys.Paths = append(l.fsys.Paths, path)
 	}
 }
 
@@ -68,7 +68,7 @@ func (l *load) resolve(path string) (string, error) {
 	case info.IsDir():
 		_, err = os.ReadDir(absolute)
 	case !info.Mode().IsRegular():
-		if err = l.readStream(absolute, func() ([]byte, error) { return source.ReadNamed(absolute) }); err == nil && len(l.streams[absolute]) == 0 && !l.oversized[absolute] {
+		if err = l.readStream(absolute, func() ([]byte, error) { return vfs.ReadNamed(absolute) }); err == nil && len(l.streams[absolute]) == 0 && !l.oversized[absolute] {
 			err = errors.New("nothing came through this pipe")
 		}
 		if err == nil {
@@ -89,7 +89,7 @@ func (l *load) readStream(name string, read func() ([]byte, error)) (err error) 
 	if l.streams[name] = l.Streams[name]; l.streams[name] == nil {
 		l.streams[name], err = read()
 	}
-	if errors.Is(err, source.ErrTooLarge) {
+	if errors.Is(err, vfs.ErrTooLarge) {
 		l.streams[name], l.oversized[name] = []byte{}, true
 		return nil
 	}
@@ -106,7 +106,7 @@ func (l *load) readStdin() (err error) {
 		return errors.New("standard input can be named only once")
 	}
 	if l.Stdin != nil {
-		if err = l.readStream(model.Stdin, func() ([]byte, error) { return source.ReadStream(l.Stdin) }); err != nil {
+		if err = l.readStream(model.Stdin, func() ([]byte, error) { return vfs.ReadStream(l.Stdin) }); err != nil {
 			return cannotRead("standard input", err)
 		}
 	}
@@ -122,12 +122,12 @@ func (l *load) text(path string) (*tree.Text, error) {
 		return nil, f.err // it is a symlink that may not be followed
 	}
 	if l.oversized[path] {
-		return nil, source.ErrTooLarge
+		return nil, vfs.ErrTooLarge
 	}
 	data, isStream := l.streams[path]
 	if !isStream {
 		var err error
-		if data, err = l.area.ReadResolved(path); err != nil {
+		if data, err = l.fsys.ReadResolved(path); err != nil {
 			return nil, err
 		}
 	}
@@ -141,7 +141,7 @@ func (l *load) content(path string) string {
 		return content
 	}
 	if l.byPath[path] == nil && l.streams[path] == nil {
-		if _, err := l.area.Resolve(path); err != nil {
+		if _, err := l.fsys.Resolve(path); err != nil {
 			return ""
 		}
 	}
@@ -166,13 +166,13 @@ func (l *load) named(path string) bool {
 func (l *load) show(path string) string { return model.Relative(l.Directory, path) }
 
 // owner returns the outermost chart that a path is part of, or else its nearest kustomization's folder.
-func owner(path string) string {
+func (l *load) owner(path string) string {
 	chart, overlay := "", ""
 	for folder := path; filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
-		if (chart == "" || filepath.Dir(chart) == filepath.Join(folder, "charts")) && source.Exists(filepath.Join(folder, "Chart.yaml")) {
+		if (chart == "" || filepath.Dir(chart) == filepath.Join(folder, "charts")) && l.fsys.Exists(filepath.Join(folder, "Chart.yaml")) {
 			chart = folder
 		}
-		if overlay == "" && kustomize.Find(folder) != "" {
+		if overlay == "" && kustomize.Find(l.fsys, folder) != "" {
 			overlay = folder
 		}
 	}

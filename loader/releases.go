@@ -9,9 +9,9 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // indexCharts plans the releases of each chart. It renders none.
@@ -90,10 +90,10 @@ func (l *load) planValueSets(c *chart) {
 
 // planRelease plans one render of a chart, with values from files.
 func (l *load) planRelease(c *chart, values []string) *render {
-	r := &render{chart: c, anchor: helm.Anchor(c.Path)}
+	r := &render{chart: c, anchor: helm.Anchor(l.fsys, c.Path)}
 	r.homes = []string{c.Path}
 	r.job.Chart = &helm.Job{
-		Area: l.area, Reader: l.reader, Chart: c.Path, Named: l.targets[c.Path], Loans: c.loans,
+		FS: l.fsys, Reader: l.reader, Chart: c.Path, Named: l.targets[c.Path], Loans: c.loans,
 		ReleaseName: l.ReleaseName, Namespace: l.Namespace, KubeVersion: l.Config.KubeVersion, APIVersions: l.APIVersions,
 	}
 	r.job.Chart.Reader.Via = l.show(c.Path)
@@ -115,7 +115,7 @@ func (l *load) addValues(r *render, path string) {
 	}
 	values := l.readValues(path)
 	if values.text == nil {
-		r.problems = append(r.problems, source.Unreadable(model.FileStart(path), "this file", values.err))
+		r.problems = append(r.problems, vfs.Unreadable(model.FileStart(path), "this file", values.err))
 		return
 	}
 	if fault, failed := errors.AsType[*tree.Error](values.err); failed {

@@ -9,7 +9,7 @@ import (
 
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
-	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 )
@@ -35,7 +35,7 @@ func (l *load) learnRepositories() {
 			}
 		}
 	}
-	data, _, _ := l.area.Read(filepath.Join(config.GitTop(l.Root), ".git", "config")) // without it, no remote is known
+	data, _, _ := l.fsys.Read(filepath.Join(git.Top(l.Root), ".git", "config")) // without it, no remote is known
 	settings := gitconfig.New()
 	if gitconfig.NewDecoder(bytes.NewReader(data)).Decode(settings) == nil {
 		for _, remote := range settings.Section("remote").Subsections {

@@ -101,7 +101,7 @@ func (l *load) surveyRenders() {
 			f := l.byPath[path]
 			if f == nil || f.format == otherFormat || f.format == archiveFormat || f.err != nil {
 				// It was not surveyed, being ignored by git, excluded or oddly named.
-				if text, err := l.area.Text(path); err == nil {
+				if text, err := l.fsys.Text(path); err == nil {
 					r.topics |= manifest.Survey(text)
 				} else {
 					r.topics |= manifest.Entries

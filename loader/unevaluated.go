@@ -27,7 +27,7 @@ func (l *load) writesTaint(key string) bool {
 	if l.taintTexts == nil {
 		l.taintTexts = map[string]string{}
 		for _, path := range l.seen {
-			if data, _ := l.area.ReadResolved(path); len(data) < largest && taintOpener.Match(data) {
+			if data, _ := l.fsys.ReadResolved(path); len(data) < largest && taintOpener.Match(data) {
 				l.taintTexts[path] = string(data)
 			}
 		}

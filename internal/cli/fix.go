@@ -10,8 +10,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/fix"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/lint"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/safefile"
@@ -69,7 +69,7 @@ func (r *lintRun) deliver(mending *lint.Mending) error {
 }
 
 func (r *lintRun) printChanges(changes []fix.Change) error {
-	top := cmp.Or(config.GitTop(r.options.Directory), r.options.Directory)
+	top := cmp.Or(git.Top(r.options.Directory), r.options.Directory)
 	for _, change := range changes {
 		if _, err := io.WriteString(r.Stdout, change.Patch(top)); err != nil {
 			return r.cannotFix(change, err)

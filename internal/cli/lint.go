@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/baseline"
 	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/safefile"
 	"github.com/kubetaint/kubetaint/internal/spell"
@@ -147,7 +148,7 @@ func (r *lintRun) inRepository(folder string) bool {
 			checkouts = append(checkouts, resolved)
 		}
 	}
-	return config.GitTop(folder) != "" || slices.ContainsFunc(checkouts, func(checkout string) bool {
+	return git.Top(folder) != "" || slices.ContainsFunc(checkouts, func(checkout string) bool {
 		isWholeDisk := checkout == filepath.Dir(checkout)
 		return !isWholeDisk && model.Under(checkout, folder)
 	})

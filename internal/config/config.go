@@ -99,19 +99,6 @@ func (r *Roots) Of(path string) string {
 	return root
 }
 
-// GitTop returns the top level of the repository that holds a path, or nothing. It does not run git.
-func GitTop(path string) string {
-	for ; path != ""; path = filepath.Dir(path) {
-		if has(path, ".git") {
-			return path
-		}
-		if filepath.Dir(path) == path {
-			break
-		}
-	}
-	return ""
-}
-
 func has(folder, name string) bool {
 	_, err := os.Lstat(filepath.Join(folder, name))
 	return err == nil

@@ -10,6 +10,20 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
+// Top returns the top level of the work tree that holds a path, or nothing.
+func Top(path string) string {
+	for path != "" {
+		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
+			return path
+		}
+		if filepath.Dir(path) == path {
+			break
+		}
+		path = filepath.Dir(path)
+	}
+	return ""
+}
+
 // directory returns the folder in which git keeps the state of a work tree.
 func directory(top string) string {
 	path := filepath.Join(top, ".git")

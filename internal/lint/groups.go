@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader"
 	"github.com/kubetaint/kubetaint/policies"
@@ -90,5 +91,5 @@ func join(groups []*Group, options Options, root, path string) []*Group {
 // repository returns the folder that CI systems, and fingerprints, take paths from.
 func repository(options Options, groups []*Group) string {
 	root := groups[0].Root
-	return cmp.Or(config.GitTop(root), config.GitTop(options.Directory), root, options.Directory)
+	return cmp.Or(git.Top(root), git.Top(options.Directory), root, options.Directory)
 }

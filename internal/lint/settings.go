@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/policies"
@@ -18,10 +19,10 @@ import (
 // configure reads a group's configuration and lays the flags over it.
 func (g *Group) configure(options Options) error {
 	g.rules = rules.All()
-	reader := config.Reader{Directory: g.Directory, Area: []string{g.Directory, g.Root, config.GitTop(g.Root)}, Rules: model.RuleNames(g.rules)}
+	reader := config.Reader{Directory: g.Directory, Area: []string{g.Directory, g.Root, git.Top(g.Root)}, Rules: model.RuleNames(g.rules)}
 	path := options.ConfigFile
 	if path != "" {
-		reader.Area = append(reader.Area, filepath.Dir(path), config.GitTop(path))
+		reader.Area = append(reader.Area, filepath.Dir(path), git.Top(path))
 	} else if _, err := os.Lstat(filepath.Join(g.Root, config.FileName)); err == nil && g.Root != "" {
 		path = filepath.Join(g.Root, config.FileName)
 	}

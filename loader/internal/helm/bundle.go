@@ -45,13 +45,13 @@ func load(job Job) (*bundle, error) {
 	if lastLoaded.path == job.Chart {
 		return lastLoaded.chart, nil
 	}
-	files, err := readChart(job.Area, job.Chart)
+	files, err := readChart(job.FS, job.Chart)
 	if err != nil {
 		return nil, err
 	}
 	chart, err := assemble(files, 0)
 	if err == nil {
-		chart.borrow(job.Area, job.Loans, false)
+		chart.borrow(job.FS, job.Loans, false)
 		lastLoaded.path, lastLoaded.chart = job.Chart, chart
 	}
 	return chart, err

@@ -97,5 +97,5 @@ func (r *release) keyOf(path []string) *tree.Node {
 			return value.key
 		}
 	}
-	return tree.NewString(path[len(path)-1], Anchor(r.Chart))
+	return tree.NewString(path[len(path)-1], Anchor(r.FS, r.Chart))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // file is one file of a chart.
@@ -51,24 +50,24 @@ func (f *file) lineLike(rendered string) model.Span {
 }
 
 // Anchor is where a finding about a whole chart points.
-func Anchor(chart string) model.Span {
-	if source.IsFolder(chart) {
+func Anchor(fsys vfs.FS, chart string) model.Span {
+	if fsys.IsFolder(chart) {
 		return model.FileStart(filepath.Join(chart, "Chart.yaml"))
 	}
 	return model.FileStart(chart).Near("")
 }
 
 // readChart returns the files of a folder or an archive. Helm's own folder loader would follow any symlink.
-func readChart(area source.Area, chart string) ([]*file, error) {
-	if !source.IsFolder(chart) {
-		data, resolved, err := area.Read(chart)
+func readChart(fsys vfs.FS, chart string) ([]*file, error) {
+	if !fsys.IsFolder(chart) {
+		data, resolved, err := fsys.Read(chart)
 		if err != nil {
 			return nil, err
 		}
 		return unpack(&file{data: data, source: &model.Source{File: resolved}})
 	}
-	reader := folderReader{area: area, rules: ignore.Empty()}
-	if data, _, err := area.Read(filepath.Join(chart, ignore.HelmIgnore)); err == nil {
+	reader := folderReader{fsys: fsys, rules: ignore.Empty()}
+	if data, _, err := fsys.Read(filepath.Join(chart, ignore.HelmIgnore)); err == nil {
 		if reader.rules, err = ignore.Parse(bytes.NewReader(data)); err != nil {
 			return nil, fmt.Errorf("%s: %w", ignore.HelmIgnore, err)
 		}
@@ -79,7 +78,7 @@ func readChart(area source.Area, chart string) ([]*file, error) {
 }
 
 type folderReader struct {
-	area  source.Area
+	fsys  vfs.FS
 	rules *ignore.Rules
 	files []*file
 }
@@ -87,18 +86,18 @@ type folderReader struct {
 // read takes the last of a chain of resolved folders; the chain shows a symlink that loops.
 func (r *folderReader) read(chain []string, prefix string) error {
 	folder := chain[len(chain)-1]
-	entries, err := os.ReadDir(folder)
+	entries, err := r.fsys.ReadDir(folder)
 	if err != nil {
 		return err
 	}
 	for _, item := range entries {
 		name, resolved := path.Join(prefix, item.Name()), filepath.Join(folder, item.Name())
 		if item.Type()&fs.ModeSymlink != 0 {
-			resolved, err = r.area.Resolve(resolved)
+			resolved, err = r.fsys.Resolve(resolved)
 		}
 		var info fs.FileInfo
 		if err == nil {
-			info, err = os.Stat(resolved)
+			info, err = r.fsys.Stat(resolved)
 		}
 		switch {
 		case err != nil, item.Name() == ".git", r.rules.Ignore(name, info), slices.Contains(chain, resolved):
@@ -106,7 +105,7 @@ func (r *folderReader) read(chain []string, prefix string) error {
 			err = r.read(append(chain, resolved), name)
 		case info.Mode().IsRegular():
 			var data []byte
-			if data, err = r.area.ReadResolved(resolved); err == nil {
+			if data, err = r.fsys.ReadResolved(resolved); err == nil {
 				r.files = append(r.files, &file{name: name, data: data, source: &model.Source{File: resolved}})
 			}
 		}
@@ -115,7 +114,7 @@ func (r *folderReader) read(chain []string, prefix string) error {
 			if _, described := errors.AsType[*tree.Error](err); described {
 				return err
 			}
-			return &tree.Error{Span: Anchor(chain[0]), Message: name + ": " + model.Reason(err).Error(), Limit: errors.Is(err, source.ErrTooLarge)}
+			return &tree.Error{Span: Anchor(r.fsys, chain[0]), Message: name + ": " + model.Reason(err).Error(), Limit: errors.Is(err, vfs.ErrTooLarge)}
 		}
 		err = nil
 	}

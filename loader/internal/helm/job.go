@@ -11,13 +11,13 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // Job is one release of a chart.
 type Job struct {
-	Area   source.Area
+	FS     vfs.FS
 	Reader manifest.Reader
 	// Chart is a folder or an archive.
 	Chart string
@@ -124,7 +124,7 @@ func (r *release) report(problem model.Problem) {
 }
 
 func (r *release) unloadable(err error) {
-	problem := model.Problem{Span: Anchor(r.Chart), Message: "the chart cannot be loaded: " + model.Reason(err).Error(), Broken: r.Named}
+	problem := model.Problem{Span: Anchor(r.FS, r.Chart), Message: "the chart cannot be loaded: " + model.Reason(err).Error(), Broken: r.Named}
 	if fault, ok := errors.AsType[*tree.Error](err); ok {
 		_, isBroken := errors.AsType[brokenValues](err)
 		problem.Span, problem.Broken = fault.Span, r.Named || fault.Limit || isBroken
@@ -200,7 +200,7 @@ func (r *release) stub(failed *failure) bool {
 }
 
 func (r *release) reportFailure(failed *failure) {
-	problem := model.Problem{Span: failed.span.Or(Anchor(r.Chart)), Message: "the chart does not render in full: " + failed.reason}
+	problem := model.Problem{Span: failed.span.Or(Anchor(r.FS, r.Chart)), Message: "the chart does not render in full: " + failed.reason}
 	switch {
 	case failed.limit:
 		problem.Broken = true

@@ -9,7 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/kubetaint/kubetaint/internal/model"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // Description is what the index needs to know of a chart.
@@ -23,10 +23,10 @@ type Description struct {
 type Need struct{ Name, Version, Repository string }
 
 // Describe reads a folder's Chart.yaml. What is wrong with that is left for the render to report.
-func Describe(area source.Area, chart string) Description {
+func Describe(fsys vfs.FS, chart string) Description {
 	description := Description{Path: chart}
 	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
-		text, err := area.Text(filepath.Join(chart, name))
+		text, err := fsys.Text(filepath.Join(chart, name))
 		if err != nil {
 			continue
 		}
@@ -53,7 +53,7 @@ type Loan struct {
 
 // Shelf is the charts that may be borrowed.
 type Shelf struct {
-	Area   source.Area
+	FS     vfs.FS
 	Charts []Description
 }
 
@@ -93,20 +93,20 @@ func (s Shelf) loans(chain []Description) []Loan {
 
 func (s Shelf) candidates(borrower Description, need Need) []Description {
 	if relative, local := strings.CutPrefix(need.Repository, "file://"); local {
-		if folder, err := s.Area.Resolve(filepath.Join(borrower.Path, relative)); err == nil {
-			return []Description{Describe(s.Area, folder)}
+		if folder, err := s.FS.Resolve(filepath.Join(borrower.Path, relative)); err == nil {
+			return []Description{Describe(s.FS, folder)}
 		}
 	}
 	return s.Charts
 }
 
 // borrow adds the loans that the chart has no subchart for. One that does not load stays absent.
-func (b *bundle) borrow(area source.Area, loans []Loan, standIn bool) {
+func (b *bundle) borrow(fsys vfs.FS, loans []Loan, standIn bool) {
 	for _, loan := range loans {
 		if b.subchart(loan.Name) != nil {
 			continue
 		}
-		files, err := readChart(area, loan.Path)
+		files, err := readChart(fsys, loan.Path)
 		if err != nil {
 			continue
 		}
@@ -118,7 +118,7 @@ func (b *bundle) borrow(area source.Area, loans []Loan, standIn bool) {
 			continue
 		}
 		sub.borrowed, sub.standIn = true, standIn || !loan.Fits
-		sub.borrow(area, loan.Loans, sub.standIn)
+		sub.borrow(fsys, loan.Loans, sub.standIn)
 		b.subcharts = append(b.subcharts, sub)
 		for _, dependency := range b.metadata.Dependencies {
 			if dependency.Name == loan.Name {

@@ -159,6 +159,6 @@ func (r *release) reportBreak(value []string, f fault, setAt model.Span) {
 		span = f.template.lineLike("tolerations:")
 	}
 	r.result.Breaks = append(r.result.Breaks, model.TemplateBreak{
-		Span: span.Or(Anchor(r.Chart)), Path: setPath(value), Outcome: f.outcome, Hint: f.hint, SetAt: setAt,
+		Span: span.Or(Anchor(r.FS, r.Chart)), Path: setPath(value), Outcome: f.outcome, Hint: f.hint, SetAt: setAt,
 	})
 }

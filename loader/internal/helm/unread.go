@@ -60,7 +60,7 @@ func (r *release) reportUnread() {
 		}
 		dotted, span := setPath(value.path), value.key.Span
 		if span.File() == "" {
-			span = Anchor(r.Chart).Near(span.Origin().Note)
+			span = Anchor(r.FS, r.Chart).Near(span.Origin().Note)
 		}
 		r.result.Unread = append(r.result.Unread, model.UnreadValue{
 			Path: dotted, Span: span.Within(setPath(value.path[len(value.prefix):])), Own: !value.user, Meant: r.meant(dotted),

@@ -13,14 +13,14 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // Job is one overlay to build.
 type Job struct {
-	Area   source.Area
+	FS     vfs.FS
 	Reader manifest.Reader
 	Folder string
 	// Named means that the user asked for this very folder, so its being broken is an error.
@@ -52,7 +52,7 @@ type input struct {
 // Run builds an overlay and reads it. What is remote or missing is left out, and if the rest
 // does not build, the files are read one by one.
 func Run(job Job) manifest.Result {
-	graph := Graph{Area: job.Area}
+	graph := Graph{FS: job.FS}
 	o := &overlay{Job: job, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
 	o.result.Problems = o.Problems(job.Named)
 	o.readSources()
@@ -81,9 +81,9 @@ func (o *overlay) readSources() {
 		case reference.Path == "":
 			o.sources = append(o.sources, &input{Reference: reference, text: reference.Text.Embedded()})
 		default:
-			text, err := o.Area.Text(reference.Path)
+			text, err := o.FS.Text(reference.Path)
 			if err != nil {
-				o.result.Problems = append(o.result.Problems, source.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
+				o.result.Problems = append(o.result.Problems, vfs.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
 				continue
 			}
 			o.sources = append(o.sources, &input{Reference: reference, text: text})
@@ -142,7 +142,7 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 	}()
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone // the area is the limit, and Flux builds this way too
-	resources, err := krusty.MakeKustomizer(options).Run(disk{filesys.MakeFsOnDisk(), o.Area, o.rewrite(v)}, o.Folder)
+	resources, err := krusty.MakeKustomizer(options).Run(disk{filesys.MakeFsOnDisk(), o.FS, o.rewrite(v)}, o.Folder)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func (o *overlay) rewrite(v variant) map[string][]byte {
 	files, dropped, inline := map[string][]byte{}, map[*tree.Node]bool{}, map[*tree.Node][]byte{}
 	for _, reference := range o.References {
 		dropped[reference.item] = dropped[reference.item] || reference.Problem != nil || reference.Role == Chart
-		if _, err := o.Area.Resolve(reference.Path); reference.Role == Data && err != nil {
+		if _, err := o.FS.Resolve(reference.Path); reference.Role == Data && err != nil {
 			files[reference.Path] = []byte{}
 		}
 	}

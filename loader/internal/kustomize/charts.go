@@ -9,12 +9,12 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // addChart adds the references of an item of helmCharts. Kustomize keeps a chart that it has pulled under its version.
-func (f *File) addChart(area source.Area, item *tree.Node) {
+func (f *File) addChart(fsys vfs.FS, item *tree.Node) {
 	name := item.Get("name")
 	if !name.Is(tree.String) {
 		return
@@ -23,11 +23,11 @@ func (f *File) addChart(area source.Area, item *tree.Node) {
 	if item.Has("repo") && item.Has("version") {
 		home = filepath.Join(home, name.Text+"-"+item.Scalar("version"))
 	}
-	if resolved, err := area.Resolve(filepath.Join(home, name.Text, "Chart.yaml")); err == nil {
+	if resolved, err := fsys.Resolve(filepath.Join(home, name.Text, "Chart.yaml")); err == nil {
 		f.References = append(f.References, Reference{Role: Chart, Path: filepath.Dir(resolved), Text: name, item: item})
 		for _, values := range append([]*tree.Node{item.Get("valuesFile")}, item.Get("additionalValuesFiles").Elements()...) {
 			if values.Is(tree.String) {
-				f.References = append(f.References, f.resolve(area, Reference{Role: Values, Text: values, item: item}))
+				f.References = append(f.References, f.resolve(fsys, Reference{Role: Values, Text: values, item: item}))
 			}
 		}
 		return
@@ -41,20 +41,20 @@ func (f *File) addChart(area source.Area, item *tree.Node) {
 // renderChart makes a source of a local chart's output, since Kustomize itself would run the helm program.
 func (o *overlay) renderChart(chart Reference) {
 	job := o.Release
-	job.Area, job.Reader, job.Chart, job.Loans = o.Area, o.Reader, chart.Path, o.Loans[chart.Path]
+	job.FS, job.Reader, job.Chart, job.Loans = o.FS, o.Reader, chart.Path, o.Loans[chart.Path]
 	job.ReleaseName, job.Namespace = chart.item.Scalar("releaseName"), chart.item.Scalar("namespace")
 	job.Reader.Exhaustive = true // a patch may name any of its objects
 	for _, reference := range o.References {
 		if reference.Role != Values || reference.item != chart.item || reference.Path == "" {
 			continue
 		}
-		text, err := o.Area.Text(reference.Path)
+		text, err := o.FS.Text(reference.Path)
 		var values *tree.Node
 		if err == nil {
 			values, err = helm.ParseValues(text)
 		}
 		if err != nil {
-			o.result.Problems = append(o.result.Problems, source.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
+			o.result.Problems = append(o.result.Problems, vfs.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
 			o.result.Unfinished = true
 			continue
 		}

@@ -8,13 +8,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // disk is the file system that Kustomize sees: the allowed area, read-only, with some files rewritten.
 type disk struct {
 	filesys.FileSystem
-	area source.Area
+	fsys vfs.FS
 	// rewritten is keyed by resolved path. A nil content hides the file.
 	rewritten map[string][]byte
 }
@@ -24,12 +24,12 @@ var errReadOnly = errors.New("kubetaint does not write files")
 func (d disk) ReadFile(path string) ([]byte, error) {
 	data, found := d.rewritten[path]
 	if !found {
-		resolved, err := d.area.Resolve(path)
+		resolved, err := d.fsys.Resolve(path)
 		if err != nil {
 			return nil, err
 		}
 		if data, found = d.rewritten[resolved]; !found {
-			data, err = d.area.ReadResolved(resolved)
+			data, err = d.fsys.ReadResolved(resolved)
 			return []byte(tree.Decode(data)), err
 		}
 	}

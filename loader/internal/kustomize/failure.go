@@ -81,7 +81,7 @@ var wrapping = regexp.MustCompile(`(?s)^.*(recursed accumulation of path '[^']*'
 // reason strips an error of the chain of folders that led to it, and of this machine's paths.
 func (o *overlay) reason(err error) string {
 	reason := strings.Join(strings.Fields(wrapping.ReplaceAllString(err.Error(), "")), " ")
-	for _, folder := range o.Area.Paths {
+	for _, folder := range o.FS.Paths {
 		reason = strings.ReplaceAll(reason, folder+string(filepath.Separator), "")
 	}
 	if strings.Contains(reason, "literal source") {

@@ -14,8 +14,8 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // FileNames are the names that a kustomization may have.
@@ -62,9 +62,9 @@ type File struct {
 }
 
 // Find returns the kustomization of a folder, or nothing.
-func Find(folder string) string {
+func Find(fsys vfs.FS, folder string) string {
 	for _, name := range FileNames {
-		if path := filepath.Join(folder, name); source.Exists(path) {
+		if path := filepath.Join(folder, name); fsys.Exists(path) {
 			return path
 		}
 	}
@@ -72,10 +72,10 @@ func Find(folder string) string {
 }
 
 // Read reads the kustomization at a path.
-func Read(area source.Area, path string) *File {
-	text, err := area.Text(path)
+func Read(fsys vfs.FS, path string) *File {
+	text, err := fsys.Text(path)
 	if err != nil {
-		problem := source.Unreadable(model.FileStart(path), "this file", err)
+		problem := vfs.Unreadable(model.FileStart(path), "this file", err)
 		return &File{Path: path, Problem: &problem}
 	}
 	root, fault := text.Parse()
@@ -85,15 +85,15 @@ func Read(area source.Area, path string) *File {
 			Broken: manifest.IsLoadError(text.Content, fault),
 		}}
 	}
-	return New(area, path, root)
+	return New(fsys, path, root)
 }
 
 // New makes a kustomization of a tree, as if it stood at path.
-func New(area source.Area, path string, root *tree.Node) *File {
+func New(fsys vfs.FS, path string, root *tree.Node) *File {
 	f := &File{Path: path, Root: root}
 	add := func(role Role, item, text *tree.Node) {
 		if text.Is(tree.String) && text.Text != "" {
-			f.References = append(f.References, f.resolve(area, Reference{Role: role, Text: text, item: item}))
+			f.References = append(f.References, f.resolve(fsys, Reference{Role: role, Text: text, item: item}))
 		}
 	}
 	for _, field := range []string{"resources", "bases", "components"} {
@@ -102,7 +102,7 @@ func New(area source.Area, path string, root *tree.Node) *File {
 		}
 	}
 	for _, item := range root.Get("helmCharts").Elements() {
-		f.addChart(area, item)
+		f.addChart(fsys, item)
 	}
 	for _, item := range root.Get("patchesStrategicMerge").Elements() {
 		add(Patch, item, item)
@@ -150,7 +150,7 @@ var (
 	credentials = regexp.MustCompile(`//[^/@]+@`)
 )
 
-func (f *File) resolve(area source.Area, reference Reference) Reference {
+func (f *File) resolve(fsys vfs.FS, reference Reference) Reference {
 	name := reference.Text.Text
 	if inline := reference.Text == reference.item.Get("patch") || strings.Contains(name, "\n") || strings.HasPrefix(name, "{"); inline {
 		return reference
@@ -162,11 +162,11 @@ func (f *File) resolve(area source.Area, reference Reference) Reference {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(f.Folder(), name)
 	}
-	resolved, err := area.Resolve(path)
+	resolved, err := fsys.Resolve(path)
 	switch {
 	case err == nil:
 		reference.Path = resolved
-		if source.IsFolder(resolved) {
+		if fsys.IsFolder(resolved) {
 			reference.Role = Nested
 		}
 	case reference.Role == Data:
@@ -178,7 +178,7 @@ func (f *File) resolve(area source.Area, reference Reference) Reference {
 			Hint:    "to check it, pipe kustomize build to kubetaint -",
 		}
 	default:
-		problem := source.Unreadable(reference.Text.Span, validate.Quote(name), err)
+		problem := vfs.Unreadable(reference.Text.Span, validate.Quote(name), err)
 		problem.Broken = errors.Is(err, fs.ErrNotExist) && !reference.Text.Undecided()
 		reference.Problem = &problem
 	}

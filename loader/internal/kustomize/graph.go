@@ -9,12 +9,12 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // Graph reads kustomizations as they are needed, each once. It is not safe for concurrent use.
 type Graph struct {
-	Area  source.Area
+	FS    vfs.FS
 	files map[string]*File
 }
 
@@ -22,8 +22,8 @@ type Graph struct {
 func (g *Graph) Folder(folder string) *File {
 	file, known := g.files[folder]
 	if !known {
-		if path := Find(folder); path != "" {
-			file = Read(g.Area, path)
+		if path := Find(g.FS, folder); path != "" {
+			file = Read(g.FS, path)
 		}
 		g.put(folder, file)
 	}
@@ -35,7 +35,7 @@ func (g *Graph) Top(folder string, virtual *tree.Node) *File {
 	if virtual == nil {
 		return g.Folder(folder)
 	}
-	return New(g.Area, cmp.Or(Find(folder), filepath.Join(folder, FileNames[0])), virtual)
+	return New(g.FS, cmp.Or(Find(g.FS, folder), filepath.Join(folder, FileNames[0])), virtual)
 }
 
 func (g *Graph) put(folder string, file *File) {

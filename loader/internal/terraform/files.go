@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,8 +11,8 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // folder is a module as it is written.
@@ -29,11 +28,11 @@ func (e *evaluation) folder(path string) *folder {
 	}
 	f := &folder{variables: map[string]*hclsyntax.Body{}, locals: map[string]hclsyntax.Expression{}}
 	e.folders[path] = f
-	entries, _ := os.ReadDir(path) // the walk has reported a folder that cannot be read
+	entries, _ := e.FS.ReadDir(path) // the walk has reported a folder that cannot be read
 	var ordinary, overrides, miscased []string
 	for _, entry := range entries {
 		switch file := filepath.Join(path, entry.Name()); {
-		case entry.IsDir(), strings.HasPrefix(entry.Name(), "."), !IsCode(file), isShadowed(file):
+		case entry.IsDir(), strings.HasPrefix(entry.Name(), "."), !IsCode(file), e.isShadowed(file):
 		case isMiscased(file):
 			miscased = append(miscased, file)
 			e.result.Problems = append(e.result.Problems, model.Problem{
@@ -115,7 +114,7 @@ func blockType(block *hclsyntax.Block) string {
 
 // open reads a file, and registers it so that ranges in it can be placed.
 func (e *evaluation) open(path string) (*tree.Text, error) {
-	text, err := e.Area.Text(path)
+	text, err := e.FS.Text(path)
 	if err == nil {
 		e.texts[path] = text
 	}
@@ -125,7 +124,7 @@ func (e *evaluation) open(path string) (*tree.Text, error) {
 func (e *evaluation) parse(path string) *hclsyntax.Body {
 	text, err := e.open(path)
 	if err != nil {
-		e.result.Problems = append(e.result.Problems, source.Unreadable(model.FileStart(path), "this file", err))
+		e.result.Problems = append(e.result.Problems, vfs.Unreadable(model.FileStart(path), "this file", err))
 		return nil
 	}
 	fault := text.CheckNesting()

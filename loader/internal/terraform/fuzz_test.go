@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/kubetaint/kubetaint/loader/internal/source"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // Every taint that a module gives is placed in its one file.
@@ -35,7 +35,7 @@ func FuzzModule(f *testing.F) {
 		if longNumber.Match(code) {
 			t.Skip("only a worker's limits can stop what a large number asks for")
 		}
-		for _, list := range Run(Job{Area: source.Area{Paths: []string{folder}, Edited: map[string][]byte{path: code}}, Folder: folder}).TaintLists {
+		for _, list := range Run(Job{FS: vfs.FS{Paths: []string{folder}, Buffers: map[string][]byte{path: code}}, Folder: folder}).TaintLists {
 			for _, taint := range list.Entries {
 				if taint.Span.File() != path || taint.Span.Line < 1 {
 					t.Errorf("%s is at %+v", taint.String(), taint.Span)

@@ -9,14 +9,14 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // Job is one root module, with one set of variables.
 type Job struct {
-	Area   source.Area
+	FS     vfs.FS
 	Reader manifest.Reader
 	Folder string
 	// Variables are files of values, from the weakest to the strongest.

@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // module is one instance of a folder. Its variables and locals are worked out when they are first used.
@@ -62,9 +62,9 @@ func (m *module) call(block *hclsyntax.Block) {
 			m.result.Add(pools.Terraform(m.describe("module", block, each, each.body(block.Body))))
 			continue
 		}
-		path, err := m.Area.Resolve(filepath.Join(m.path, address.Text))
+		path, err := m.FS.Resolve(filepath.Join(m.path, address.Text))
 		if err != nil {
-			m.result.Problems = append(m.result.Problems, source.Unreadable(address.Span, strconv.Quote(address.Text), err))
+			m.result.Problems = append(m.result.Problems, vfs.Unreadable(address.Span, strconv.Quote(address.Text), err))
 			return
 		}
 		if m.depth == maxModules {

@@ -3,8 +3,6 @@ package terraform
 import (
 	"path/filepath"
 	"strings"
-
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // extension returns a file's extension before any .json, in lower case.
@@ -37,10 +35,10 @@ func isOverride(path string) bool {
 }
 
 // isShadowed reports whether OpenTofu reads a .tofu or .tofu.json file in place of this one.
-func isShadowed(path string) bool {
+func (e *evaluation) isShadowed(path string) bool {
 	for _, syntax := range []string{"", ".json"} {
 		if stem, found := strings.CutSuffix(path, ".tf"+syntax); found {
-			return source.Exists(stem + ".tofu" + syntax)
+			return e.FS.Exists(stem + ".tofu" + syntax)
 		}
 	}
 	return false

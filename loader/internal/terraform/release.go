@@ -8,7 +8,6 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
-	"github.com/kubetaint/kubetaint/loader/internal/source"
 )
 
 // release checks the lists in a helm_release's values. A chart that is a folder is rendered with them.
@@ -43,7 +42,7 @@ func (m *module) release(r pools.Resource) {
 	result.Objects[0].ObjectRef = model.ObjectRef{Kind: r.Type, Name: r.Name}
 	m.result.Merge(result)
 	m.result.Add(pools.Release(r))
-	if chart := r.Body.Get("chart"); chart.Is(tree.String) && source.IsFolder(m.resolve(chart)) {
+	if chart := r.Body.Get("chart"); chart.Is(tree.String) && m.FS.IsFolder(m.resolve(chart)) {
 		m.result.Deployers = append(m.result.Deployers, deploy.Deployer{
 			Object: result.Objects[0].ObjectRef, Span: r.Span, Folder: m.resolve(chart), Values: values,
 			ReleaseName: r.Body.Scalar("name"), Namespace: r.Body.Scalar("namespace"), Unfinished: unfinished,

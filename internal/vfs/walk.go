@@ -1,15 +1,13 @@
-package source
+package vfs
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
-	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -19,7 +17,7 @@ var skippedFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_m
 
 // Walker lists files as git sees them. It visits each file once, however many walks or links lead to it.
 type Walker struct {
-	Area Area
+	FS FS
 	// Top is the folder from which .gitignore files count. If it is empty they count from the start of a walk.
 	Top string
 	// Skip may leave out a folder below the start, knowing which names it holds.
@@ -52,7 +50,7 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 	if w.folders[folder] {
 		return
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := w.FS.ReadDir(folder)
 	holds := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
@@ -72,12 +70,12 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 			continue
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
-			resolved, err := w.Area.Resolve(path)
+			resolved, err := w.FS.Resolve(path)
 			if err != nil {
 				w.Visit(path, err)
 				continue
 			}
-			path, isFolder = resolved, IsFolder(resolved)
+			path, isFolder = resolved, w.FS.IsFolder(resolved)
 			if model.Under(path, folder) {
 				continue // a link back up would widen the walk
 			}
@@ -93,7 +91,7 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 
 // isTracked reports whether git has a file, or one under a folder. To those, .gitignore does not apply.
 func (w *Walker) isTracked(path string) bool {
-	top := config.GitTop(filepath.Dir(path))
+	top := git.Top(filepath.Dir(path))
 	if top == "" {
 		return false
 	}
@@ -107,7 +105,7 @@ func (w *Walker) isTracked(path string) bool {
 }
 
 func (w *Walker) patterns(folder string) []gitignore.Pattern {
-	data, _, _ := w.Area.Read(filepath.Join(folder, ".gitignore")) // a missing file ignores nothing
+	data, _, _ := w.FS.Read(filepath.Join(folder, ".gitignore")) // a missing file ignores nothing
 	var patterns []gitignore.Pattern
 	for line := range strings.Lines(tree.Decode(data)) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {

@@ -1,0 +1,103 @@
+package vfs
+
+import (
+	"crypto/sha256"
+	"io/fs"
+	"maps"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// Record is what a piece of work read or looked for, and what it found. The work gives the same result
+// wherever the record still holds. It is not safe for concurrent use.
+type Record struct {
+	Answers map[Call]string
+	// Epoch is that of the view in which the answers last held.
+	Epoch uint64
+}
+
+// Call is one question to a view.
+type Call struct {
+	Method Method
+	Path   string
+}
+
+// Method is the sort of a question.
+type Method uint8
+
+const (
+	resolveCall Method = iota
+	readCall
+	listCall
+	statCall
+	existsCall
+)
+
+// Recording returns the view with a new record of all that is asked of it.
+func (f FS) Recording() (FS, *Record) {
+	f.record = &Record{Answers: map[Call]string{}, Epoch: f.Epoch}
+	return f, f.record
+}
+
+// Include adds to the view's own record, if it keeps one, that of work whose result is used again.
+func (f FS) Include(other *Record) {
+	if f.record != nil {
+		maps.Copy(f.record.Answers, other.Answers)
+	}
+}
+
+func (r *Record) add(method Method, path, answer string, err error) {
+	if r == nil {
+		return
+	}
+	if err != nil {
+		answer = "error: " + model.Reason(err).Error()
+	}
+	r.Answers[Call{method, path}] = answer
+}
+
+// Holds reports whether a view gives every answer again.
+func (r *Record) Holds(f FS) bool {
+	if r.Epoch != 0 && r.Epoch == f.Epoch {
+		return true
+	}
+	f, again := f.Recording()
+	for call, answer := range r.Answers {
+		f.ask(call)
+		if again.Answers[call] != answer {
+			return false
+		}
+	}
+	r.Epoch = f.Epoch
+	return true
+}
+
+// ask puts a question only to have its answer recorded.
+func (f FS) ask(call Call) {
+	switch call.Method {
+	case resolveCall:
+		_, _ = f.Resolve(call.Path)
+	case readCall:
+		_, _ = f.ReadResolved(call.Path)
+	case listCall:
+		_, _ = f.ReadDir(call.Path)
+	case statCall:
+		_, _ = f.Stat(call.Path)
+	case existsCall:
+		f.Exists(call.Path)
+	}
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return string(sum[:16])
+}
+
+func listing(entries []fs.DirEntry) string {
+	var names strings.Builder
+	for _, entry := range entries {
+		names.WriteString(entry.Type().String() + entry.Name() + "\x00")
+	}
+	return digest([]byte(names.String()))
+}

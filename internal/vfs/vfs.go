@@ -1,0 +1,146 @@
+// Package vfs is the one way to the user's files. It keeps reads inside the allowed area and under the size limit,
+// lays unsaved buffers over the disk, and records what was read.
+package vfs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// MaxFileSize is the largest file that is read, in bytes.
+const MaxFileSize = 256 << 20
+
+// Reasons why a file is not read.
+var (
+	ErrOutside    = errors.New("it lies outside the repository and the paths given")
+	ErrNotRegular = errors.New("it is not a regular file")
+	ErrTooLarge   = fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
+)
+
+// FS is a view of the user's files. It is a plain value, so that it can be sent to a worker.
+type FS struct {
+	// Paths are the folders and files that may be read, with symlinks resolved.
+	Paths []string
+	// Buffers holds contents to read in place of those on disk, by resolved path.
+	Buffers map[string][]byte
+	// Epoch, unless it is 0, is the same only for views in which no file has changed.
+	Epoch uint64
+
+	record *Record
+}
+
+// store is where files come from. Its methods neither check the area nor record.
+type store interface {
+	resolve(path string) (string, error)
+	// stat follows symlinks, and exists does not.
+	stat(path string) (fs.FileInfo, error)
+	exists(path string) bool
+	readDir(folder string) ([]fs.DirEntry, error)
+	readFile(path string) ([]byte, error)
+}
+
+func (f FS) store() store { return disk{} }
+
+// Allows reports whether a resolved path lies in the area.
+func (f FS) Allows(path string) bool {
+	return slices.ContainsFunc(f.Paths, func(allowed string) bool { return model.Under(allowed, path) })
+}
+
+// Allow returns the view with a resolved path added to its area.
+func (f FS) Allow(path string) FS {
+	if path != "" && !f.Allows(path) {
+		f.Paths = append(slices.Clip(f.Paths), path)
+	}
+	return f
+}
+
+// Locate follows symlinks, wherever they lead. It is for a path that the user gave.
+func (f FS) Locate(path string) (string, error) { return f.store().resolve(path) }
+
+// Resolve follows symlinks, and refuses a path that ends outside the area.
+func (f FS) Resolve(path string) (string, error) {
+	resolved, err := f.store().resolve(path)
+	if err == nil && !f.Allows(resolved) {
+		resolved, err = "", ErrOutside
+	}
+	f.record.add(resolveCall, path, resolved, err)
+	return resolved, err
+}
+
+// Read returns a file's bytes and its resolved path.
+func (f FS) Read(path string) ([]byte, string, error) {
+	resolved, err := f.Resolve(path)
+	if err != nil {
+		return nil, "", err
+	}
+	data, err := f.ReadResolved(resolved)
+	return data, resolved, err
+}
+
+// Text reads a file and decodes it.
+func (f FS) Text(path string) (*tree.Text, error) {
+	data, resolved, err := f.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return tree.DecodeText(data, &model.Source{File: resolved}), nil
+}
+
+// ReadResolved reads a regular file whose path Resolve or Walk gave.
+func (f FS) ReadResolved(path string) (data []byte, err error) {
+	data, buffered := f.Buffers[path]
+	if !buffered {
+		data, err = f.store().readFile(path)
+	}
+	if f.record != nil {
+		f.record.add(readCall, path, digest(data), err)
+	}
+	return data, err
+}
+
+// ReadDir lists a resolved folder in name order.
+func (f FS) ReadDir(folder string) ([]fs.DirEntry, error) {
+	entries, err := f.store().readDir(folder)
+	if f.record != nil {
+		f.record.add(listCall, folder, listing(entries), err)
+	}
+	return entries, err
+}
+
+// Stat describes what a path leads to. Only its type may be relied on.
+func (f FS) Stat(path string) (fs.FileInfo, error) {
+	info, err := f.store().stat(path)
+	if err != nil {
+		f.record.add(statCall, path, "", err)
+		return nil, err
+	}
+	f.record.add(statCall, path, info.Mode().Type().String(), nil)
+	return info, nil
+}
+
+// Exists reports whether there is something at a path, if only a link that leads nowhere.
+func (f FS) Exists(path string) bool {
+	exists := f.store().exists(path)
+	f.record.add(existsCall, path, fmt.Sprint(exists), nil)
+	return exists
+}
+
+// IsFolder reports whether a path leads to a folder.
+func (f FS) IsFolder(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Unreadable is the problem of a file that could not be read, reported at span.
+func Unreadable(span model.Span, name string, err error) model.Problem {
+	problem := model.Problem{Span: span, Message: name + " is not read: " + model.Reason(err).Error(), Broken: errors.Is(err, ErrTooLarge)}
+	if errors.Is(err, ErrOutside) {
+		problem.Hint = "if it may be read, give a folder that holds it with --root"
+	}
+	return problem
+}
