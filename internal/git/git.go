@@ -2,7 +2,7 @@
 package git
 
 import (
-	"bufio"
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,33 +27,43 @@ func Top(path string) string {
 // directory returns the folder in which git keeps the state of a work tree.
 func directory(top string) string {
 	path := filepath.Join(top, ".git")
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	// In a linked work tree or a submodule, .git is a file that names the folder.
+	if target, isPointer := strings.CutPrefix(string(readFile(path)), "gitdir:"); isPointer {
+		return from(top, target)
+	}
+	return path
+}
+
+// commonDirectory returns the folder of what linked work trees share: objects, branches and the configuration.
+func commonDirectory(top string) string {
+	own := directory(top)
+	return from(own, string(readFile(filepath.Join(own, "commondir"))))
+}
+
+// from completes a path that one of git's files gives, which may be relative to a folder.
+func from(folder, path string) string {
+	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
 		return path
 	}
-	// In a linked work tree or a submodule, .git is a file that names the folder.
-	pointer, _ := os.ReadFile(path)
-	target := strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:"))
-	if filepath.IsAbs(target) {
-		return target
+	return filepath.Join(folder, path)
+}
+
+// readFile reads one of git's own files. Most are optional, so one that cannot be read counts as empty.
+func readFile(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
 	}
-	return filepath.Join(top, target)
+	data, _ := os.ReadFile(path)
+	return data
 }
 
 // Tracked returns the files in the index of a work tree, and the folders that hold them, by absolute path.
 func Tracked(top string) map[string]bool {
 	tracked := map[string]bool{}
-	path := filepath.Join(directory(top), "index")
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return tracked
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return tracked
-	}
-	defer func() { _ = file.Close() }()
+	data := readFile(filepath.Join(directory(top), "index"))
 	var listing index.Index
 	// The entries come first, so an extension that the library does not know loses none of them.
-	_ = index.NewDecoder(bufio.NewReader(file)).Decode(&listing)
+	_ = index.NewDecoder(bytes.NewReader(data)).Decode(&listing)
 	for _, entry := range listing.Entries {
 		for path := filepath.Join(top, entry.Name); len(path) > len(top) && !tracked[path]; path = filepath.Dir(path) {
 			tracked[path] = true
