@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/model"
-	"github.com/kubetaint/kubetaint/loader/internal/helm"
 )
 
 // chart is a chart that is rendered on its own: a folder or an archive.
 type chart struct {
-	helm.Description
-	loans []helm.Loan
+	helmchart.Description
+	loans []helmchart.LocalDependency
 	// deployed means that the chart has values to run with, other than its defaults.
 	deployed bool
 	// files are those in the chart's folder.
@@ -47,7 +48,7 @@ func (l *load) findCharts() {
 			continue
 		}
 		if charts[home] == nil {
-			charts[home] = &chart{Description: helm.Description{Path: home}}
+			charts[home] = &chart{Description: helmchart.Description{Path: home}}
 			l.charts = append(l.charts, charts[home])
 		}
 		f.chart, f.consumed = charts[home], isChartPart(home, f.path)
@@ -63,15 +64,15 @@ func isChartPart(chart, path string) bool {
 // describeCharts learns each chart's name, and which others it may borrow.
 func (l *load) describeCharts() error {
 	err := inParallel(l, "reading", l.charts, func(c *chart) error {
-		c.Description = helm.Describe(l.fsys, c.Path)
+		c.Description = helmchart.Describe(l.fsys, c.Path)
 		return nil
 	})
-	shelf := helm.Shelf{FS: l.fsys}
+	shelf := helmchart.Repository{FS: l.fsys}
 	for _, c := range l.charts {
 		shelf.Charts = append(shelf.Charts, c.Description)
 	}
 	for _, c := range l.charts {
-		c.loans = shelf.Loans(c.Description)
+		c.loans = shelf.Dependencies(c.Description)
 	}
 	return err
 }
@@ -85,7 +86,7 @@ func (l *load) chartAt(path string) *chart {
 
 // chartInputs returns the files that every render of a chart reads, those of the charts that it borrows included.
 // A chart that only stands in for a published one does not count.
-func (l *load) chartInputs(path string, loans []helm.Loan) (inputs []string) {
+func (l *load) chartInputs(path string, loans []helmchart.LocalDependency) (inputs []string) {
 	if c := l.chartAt(path); c != nil {
 		for _, f := range c.files {
 			if isChartPart(path, f.path) {
@@ -95,7 +96,7 @@ func (l *load) chartInputs(path string, loans []helm.Loan) (inputs []string) {
 	}
 	for _, loan := range loans {
 		if !loan.Published {
-			inputs = append(inputs, l.chartInputs(loan.Path, loan.Loans)...)
+			inputs = append(inputs, l.chartInputs(loan.Path, loan.Dependencies)...)
 		}
 	}
 	return inputs

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
@@ -39,7 +41,7 @@ func (l *load) planOverlay(top *kustomize.File, virtual *tree.Node) *render {
 	r := &render{anchor: top.Anchor(), closure: &closure}
 	r.homes = []string{top.Folder(), top.Path}
 	r.job.Overlay = &kustomize.Job{FS: l.fsys, Reader: l.reader, Folder: top.Folder(), Virtual: virtual, Named: l.targets[top.Folder()] && virtual == nil}
-	r.job.Overlay.Release, r.job.Overlay.Loans = helm.Job{KubeVersion: l.Config.KubeVersion, APIVersions: l.APIVersions}, map[string][]helm.Loan{}
+	r.job.Overlay.Release, r.job.Overlay.Dependencies = helm.Job{KubeVersion: l.Config.KubeVersion, APIVersions: l.APIVersions}, map[string][]helmchart.LocalDependency{}
 	r.job.Overlay.Reader.Via = l.show(top.Folder())
 	use := func(path string, consumes bool) {
 		r.inputs = append(r.inputs, path)
@@ -54,7 +56,7 @@ func (l *load) planOverlay(top *kustomize.File, virtual *tree.Node) *render {
 	}
 	for _, reference := range closure.References {
 		if c := l.chartAt(reference.Path); c != nil && reference.Role == kustomize.Chart {
-			c.deployed, r.job.Overlay.Loans[c.Path], r.inputs = true, c.loans, append(r.inputs, l.chartInputs(c.Path, c.loans)...)
+			c.deployed, r.job.Overlay.Dependencies[c.Path], r.inputs = true, c.loans, append(r.inputs, l.chartInputs(c.Path, c.loans)...)
 		} else if reference.Path != "" && reference.Role != kustomize.Chart && reference.Role != kustomize.Nested && reference.Role != kustomize.Data {
 			use(reference.Path, reference.Role != kustomize.Setting)
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -32,7 +34,7 @@ func (l *load) indexCharts() error {
 		l.planValueSets(c)
 		// A chart's defaults are checked in any case, but where it has releases nobody runs them as they stand.
 		defaults := l.planRelease(c, nil)
-		defaults.base, defaults.job.Chart.Spare = c.deployed, c.deployed
+		defaults.base, defaults.job.Chart.HasOtherReleases = c.deployed, c.deployed
 	}
 	if flagged != nil {
 		for _, f := range flagged.files {
@@ -90,10 +92,10 @@ func (l *load) planValueSets(c *chart) {
 
 // planRelease plans one render of a chart, with values from files.
 func (l *load) planRelease(c *chart, values []string) *render {
-	r := &render{chart: c, anchor: helm.Anchor(l.fsys, c.Path)}
+	r := &render{chart: c, anchor: helmchart.Anchor(l.fsys, c.Path)}
 	r.homes = []string{c.Path}
 	r.job.Chart = &helm.Job{
-		FS: l.fsys, Reader: l.reader, Chart: c.Path, Named: l.targets[c.Path], Loans: c.loans,
+		FS: l.fsys, Reader: l.reader, Chart: c.Path, Named: l.targets[c.Path], Dependencies: c.loans,
 		ReleaseName: l.ReleaseName, Namespace: l.Namespace, KubeVersion: l.Config.KubeVersion, APIVersions: l.APIVersions,
 	}
 	r.job.Chart.Reader.Via = l.show(c.Path)
@@ -142,7 +144,7 @@ func (l *load) readValues(path string) valuesFile {
 		return values
 	}
 	if values.text, values.err = l.text(path); values.err == nil {
-		values.root, values.err = helm.ParseValues(values.text)
+		values.root, values.err = helmchart.ParseValues(values.text)
 	}
 	l.valuesFiles[path] = values
 	return values

@@ -53,11 +53,11 @@ func Serve() {
 	worker.Serve(func(j job) manifest.Result {
 		switch {
 		case j.Chart != nil:
-			return helm.Run(*j.Chart)
+			return helm.NewRenderer().Run(*j.Chart)
 		case j.Module != nil:
 			return terraform.Run(*j.Module)
 		}
-		return kustomize.Run(*j.Overlay)
+		return kustomize.Run(*j.Overlay, helm.NewRenderer())
 	})
 }
 

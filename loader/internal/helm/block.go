@@ -32,7 +32,7 @@ var helm4Function = regexp.MustCompile(`function "(mustTo(Yaml|Json|Toml|Duratio
 // blameBlockForFailure reports a tolerations block without which a template would render.
 func (r *release) blameBlockForFailure(failed *failure) bool {
 	// A chart's defaults may lack what its releases give, and its dependencies what a template calls.
-	mayLackInput := !failed.parsing && (r.Spare || r.lenient || r.chart.lacksDependency())
+	mayLackInput := !failed.parsing && (r.HasOtherReleases || r.lenient || r.chart.lacksDependency())
 	if failed.template == nil || failed.demanded || failed.limit || mayLackInput || helm4Function.MatchString(failed.reason) {
 		return false
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 
@@ -51,7 +53,7 @@ func load(job Job) (*bundle, error) {
 	}
 	chart, err := assemble(files, 0)
 	if err == nil {
-		chart.borrow(job.FS, job.Loans, false)
+		chart.borrow(job.FS, job.Dependencies, false)
 		lastLoaded.path, lastLoaded.chart = job.Chart, chart
 	}
 	return chart, err
@@ -94,7 +96,7 @@ type brokenValues struct{ error }
 func (b brokenValues) Unwrap() error { return b.error }
 
 func parseDefaults(f *file) (*tree.Node, error) {
-	root, err := ParseValues(f.text())
+	root, err := helmchart.ParseValues(f.text())
 	if fault, failed := errors.AsType[*tree.Error](err); failed && manifest.IsLoadError(f.text().Content, fault) {
 		return nil, brokenValues{err}
 	}

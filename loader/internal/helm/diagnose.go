@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -97,5 +99,5 @@ func (r *release) keyOf(path []string) *tree.Node {
 			return value.key
 		}
 	}
-	return tree.NewString(path[len(path)-1], Anchor(r.FS, r.Chart))
+	return tree.NewString(path[len(path)-1], helmchart.Anchor(r.FS, r.Chart))
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
 
@@ -47,14 +49,6 @@ func (f *file) lineLike(rendered string) model.Span {
 		}
 	}
 	return text.LineSpan(1).Near("")
-}
-
-// Anchor is where a finding about a whole chart points.
-func Anchor(fsys vfs.FS, chart string) model.Span {
-	if fsys.IsFolder(chart) {
-		return model.FileStart(filepath.Join(chart, "Chart.yaml"))
-	}
-	return model.FileStart(chart).Near("")
 }
 
 // readChart returns the files of a folder or an archive. Helm's own folder loader would follow any symlink.
@@ -114,7 +108,7 @@ func (r *folderReader) read(chain []string, prefix string) error {
 			if _, described := errors.AsType[*tree.Error](err); described {
 				return err
 			}
-			return &tree.Error{Span: Anchor(r.fsys, chain[0]), Message: name + ": " + model.Reason(err).Error(), Limit: errors.Is(err, vfs.ErrTooLarge)}
+			return &tree.Error{Span: helmchart.Anchor(r.fsys, chain[0]), Message: name + ": " + model.Reason(err).Error(), Limit: errors.Is(err, vfs.ErrTooLarge)}
 		}
 		err = nil
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -23,13 +25,13 @@ type Job struct {
 	Chart string
 	// Named means that the user asked for this very chart, so its being broken is an error.
 	Named bool
-	// Spare means that the chart has other releases, so this one need not have the values that it requires.
-	Spare bool
+	// HasOtherReleases means that the chart has other releases, so this one need not have the values that it requires.
+	HasOtherReleases bool
 	// Sample means that the values are the chart's own test data, so only what they do to tolerations matters.
 	Sample bool
 	// ReplacesDefaults leaves out the chart's values.yaml.
 	ReplacesDefaults bool
-	Loans            []Loan
+	Dependencies     []helmchart.LocalDependency
 	// Shared are the values files that other charts read too.
 	Shared []string
 	// Values and Sets are the user's, from the weakest to the strongest.
@@ -58,9 +60,15 @@ type release struct {
 	result    manifest.Result
 }
 
+// Renderer renders releases.
+type Renderer struct{}
+
+// NewRenderer returns a renderer.
+func NewRenderer() *Renderer { return &Renderer{} }
+
 // Run renders a release and reads it.
-func Run(job Job) manifest.Result {
-	documents, result := Render(job)
+func (r *Renderer) Run(job Job) manifest.Result {
+	documents, result := r.Render(job)
 	for _, document := range documents {
 		result.Merge(job.Reader.Document(document))
 	}
@@ -78,7 +86,7 @@ func Run(job Job) manifest.Result {
 }
 
 // Render returns a release's documents, placed in their sources, and what was learned apart from them.
-func Render(job Job) ([]*tree.Node, manifest.Result) {
+func (*Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	r := &release{Job: job, dropped: map[*file]*failure{}}
 	var err error
 	if r.chart, err = load(job); err != nil {
@@ -124,7 +132,7 @@ func (r *release) report(problem model.Problem) {
 }
 
 func (r *release) unloadable(err error) {
-	problem := model.Problem{Span: Anchor(r.FS, r.Chart), Message: "the chart cannot be loaded: " + model.Reason(err).Error(), Broken: r.Named}
+	problem := model.Problem{Span: helmchart.Anchor(r.FS, r.Chart), Message: "the chart cannot be loaded: " + model.Reason(err).Error(), Broken: r.Named}
 	if fault, ok := errors.AsType[*tree.Error](err); ok {
 		_, isBroken := errors.AsType[brokenValues](err)
 		problem.Span, problem.Broken = fault.Span, r.Named || fault.Limit || isBroken
@@ -200,11 +208,11 @@ func (r *release) stub(failed *failure) bool {
 }
 
 func (r *release) reportFailure(failed *failure) {
-	problem := model.Problem{Span: failed.span.Or(Anchor(r.FS, r.Chart)), Message: "the chart does not render in full: " + failed.reason}
+	problem := model.Problem{Span: failed.span.Or(helmchart.Anchor(r.FS, r.Chart)), Message: "the chart does not render in full: " + failed.reason}
 	switch {
 	case failed.limit:
 		problem.Broken = true
-	case r.Sample, r.Spare && (failed.demanded || r.lenient):
+	case r.Sample, r.HasOtherReleases && (failed.demanded || r.lenient):
 		return
 	case failed.demanded && !r.lenient:
 		problem.Message = "the chart is rendered without a value that it asks for: " + failed.reason

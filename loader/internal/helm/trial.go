@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -159,6 +161,6 @@ func (r *release) reportBreak(value []string, f fault, setAt model.Span) {
 		span = f.template.lineLike("tolerations:")
 	}
 	r.result.Breaks = append(r.result.Breaks, model.TemplateBreak{
-		Span: span.Or(Anchor(r.FS, r.Chart)), Path: setPath(value), Outcome: f.outcome, Hint: f.hint, SetAt: setAt,
+		Span: span.Or(helmchart.Anchor(r.FS, r.Chart)), Path: setPath(value), Outcome: f.outcome, Hint: f.hint, SetAt: setAt,
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -60,7 +62,7 @@ func (r *release) reportUnread() {
 		}
 		dotted, span := setPath(value.path), value.key.Span
 		if span.File() == "" {
-			span = Anchor(r.FS, r.Chart).Near(span.Origin().Note)
+			span = helmchart.Anchor(r.FS, r.Chart).Near(span.Origin().Note)
 		}
 		r.result.Unread = append(r.result.Unread, model.UnreadValue{
 			Path: dotted, Span: span.Within(setPath(value.path[len(value.prefix):])), Own: !value.user, Meant: r.meant(dotted),

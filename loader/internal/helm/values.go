@@ -84,20 +84,6 @@ func setPath(path []string) string {
 	return text.String()
 }
 
-// ParseValues reads a values file. An empty one gives an empty map.
-func ParseValues(text *tree.Text) (*tree.Node, error) {
-	root, err := text.Parse()
-	switch {
-	case err != nil:
-		return nil, err
-	case root.Is(tree.Null):
-		return &tree.Node{Kind: tree.Map, Span: text.Span(0, 0)}, nil
-	case !root.Is(tree.Map):
-		return nil, &tree.Error{Span: root.Span, Message: "values must be a map, but this is " + root.Kind.String()}
-	}
-	return root, nil
-}
-
 // layer is one source of values.
 type layer struct {
 	// prefix is the path at which a subchart's own values stand.

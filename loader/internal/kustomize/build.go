@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -27,14 +29,15 @@ type Job struct {
 	Named bool
 	// Virtual, if set, stands in for the folder's kustomization, which need not exist.
 	Virtual *tree.Node
-	// Release holds the settings for the charts of helmCharts, and Loans what each may borrow.
-	Release helm.Job
-	Loans   map[string][]helm.Loan
+	// Release holds the settings for the charts of helmCharts, and Dependencies the local dependencies of each.
+	Release      helm.Job
+	Dependencies map[string][]helmchart.LocalDependency
 }
 
 // overlay is a job under way.
 type overlay struct {
 	Job
+	renderer *helm.Renderer
 	Closure
 	// sources are the resource files and patches, in the order in which they apply.
 	sources []*input
@@ -51,9 +54,9 @@ type input struct {
 
 // Run builds an overlay and reads it. What is remote or missing is left out, and if the rest
 // does not build, the files are read one by one.
-func Run(job Job) manifest.Result {
+func Run(job Job, renderer *helm.Renderer) manifest.Result {
 	graph := Graph{FS: job.FS}
-	o := &overlay{Job: job, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
+	o := &overlay{Job: job, renderer: renderer, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
 	o.result.Problems = o.Problems(job.Named)
 	o.readSources()
 	if o.Cycle != nil || slices.ContainsFunc(o.Files, func(file *File) bool { return file.Problem != nil }) || !o.withinLimits() {

@@ -7,10 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
-	"github.com/kubetaint/kubetaint/loader/internal/helm"
 )
 
 // addChart adds the references of an item of helmCharts. Kustomize keeps a chart that it has pulled under its version.
@@ -41,7 +42,7 @@ func (f *File) addChart(fsys vfs.FS, item *tree.Node) {
 // renderChart makes a source of a local chart's output, since Kustomize itself would run the helm program.
 func (o *overlay) renderChart(chart Reference) {
 	job := o.Release
-	job.FS, job.Reader, job.Chart, job.Loans = o.FS, o.Reader, chart.Path, o.Loans[chart.Path]
+	job.FS, job.Reader, job.Chart, job.Dependencies = o.FS, o.Reader, chart.Path, o.Dependencies[chart.Path]
 	job.ReleaseName, job.Namespace = chart.item.Scalar("releaseName"), chart.item.Scalar("namespace")
 	job.Reader.Exhaustive = true // a patch may name any of its objects
 	for _, reference := range o.References {
@@ -51,7 +52,7 @@ func (o *overlay) renderChart(chart Reference) {
 		text, err := o.FS.Text(reference.Path)
 		var values *tree.Node
 		if err == nil {
-			values, err = helm.ParseValues(text)
+			values, err = helmchart.ParseValues(text)
 		}
 		if err != nil {
 			o.result.Problems = append(o.result.Problems, vfs.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
@@ -67,7 +68,7 @@ func (o *overlay) renderChart(chart Reference) {
 		}
 		job.Values = slices.Insert(job.Values, position, inline)
 	}
-	documents, result := helm.Render(job)
+	documents, result := o.renderer.Render(job)
 	result.Missed = nil // a patch may give those pods their tolerations
 	o.result.Merge(result)
 	if len(documents) == 0 {
