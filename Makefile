@@ -5,7 +5,7 @@ export CGO_ENABLED ?= 0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 
-.PHONY: bench fuzz compare build install test e2e lint example docs dist
+.PHONY: bench fuzz compare build install test e2e lint example docs outputs dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -48,3 +48,7 @@ example: build
 # Rewrites the generated pages and the command output that the docs show.
 docs:
 	go test ./internal/cli ./internal/config -run TestDocs -update
+
+# Rewrites the @output of each case in testdata/cases, or of those that CASES matches, such as CASES=helm/.
+outputs:
+	go test ./internal/cli -run 'TestCases/$(CASES)' -update

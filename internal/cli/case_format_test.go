@@ -36,6 +36,8 @@ import (
 // in a case that uses "at". @SERVER@ is a local listener, which must not be contacted.
 //
 // NAME@base is a file as the commit has it, and NAME@new is one that the commit lacks.
+//
+// The last member, @output, is all that "lint --notes" prints with the case's arguments. "make outputs" writes it.
 var marker = regexp.MustCompile(`\s*# (?:(want|at) (error|warning|note)|may) ([a-z][a-z|/_-]*)\s*$`)
 
 const caseOrigin = "https://git.example.invalid/org/fleet.git"
@@ -58,6 +60,8 @@ type headerLine struct{ key, value string }
 
 type testCase struct {
 	path string
+	// server is the address that stands for @SERVER@.
+	server string
 	// files are the working tree, and committed is the commit, if the case has one.
 	files, committed files
 	header           []headerLine
@@ -179,9 +183,7 @@ func commitAll(t testing.TB, folder string) {
 
 func runGit(t testing.TB, folder string, arguments ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
+	needsGit(t)
 	command := exec.Command("git", append([]string{"-c", "user.name=case", "-c", "user.email=case@example.invalid"}, arguments...)...)
 	command.Dir = folder
 	command.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)

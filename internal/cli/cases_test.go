@@ -2,6 +2,7 @@ package cli
 
 import (
 	"net"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
@@ -24,6 +27,7 @@ func eachCase(t *testing.T, run func(t *testing.T, c testCase)) {
 			address, contacts := listen(t)
 			c := parseCase(strings.ReplaceAll(read(t, path), "@SERVER@", address))
 			c.path = path
+			c.server = address
 			run(t, c)
 			if contacts.Load() > 0 {
 				t.Error("it opened a network connection")
@@ -50,7 +54,14 @@ func listen(t *testing.T) (string, *atomic.Int32) {
 func TestCases(t *testing.T) {
 	eachCase(t, func(t *testing.T, c testCase) {
 		folder := c.write(t)
-		got := execute(folder, "", append(c.arguments, "--format", "json")...)
+		// One run gives both reports.
+		jsonPath := filepath.Join(t.TempDir(), "report.json")
+		text := execute(folder, "", append(c.arguments, "--notes", "--output", "json="+jsonPath)...)
+		if text.code == exitFailure {
+			t.Fatalf("the run failed: %s", text.stderr)
+		}
+		c.checkOutput(t, text.stdout+text.stderr)
+		got := outcome{text.code, read(t, jsonPath), text.stderr}
 		report := decode[lintReport](t, got)
 		c.checkFindings(t, report.Findings)
 		if failing := report.Summary.Errors+report.Summary.Warnings > 0; failing != (got.code == exitFindings) {
@@ -59,9 +70,30 @@ func TestCases(t *testing.T) {
 		if full := lintJSON(t, folder, append(c.arguments, "--exhaustive")...); !reflect.DeepEqual(full.Findings, report.Findings) {
 			t.Errorf("a shortcut changed the findings from %q to %q", full.places(), report.places())
 		}
-		c.checkFits(t, folder)
+		if len(c.values("fits")) > 0 {
+			c.checkFits(t, folder)
+		}
 		c.checkCommands(t, folder, got)
 	})
+}
+
+// checkOutput compares what a run printed with the case's last member, or with -update writes it there.
+func (c testCase) checkOutput(t *testing.T, printed string) {
+	const member = "@output"
+	printed = strings.ReplaceAll(printed, c.server, "@SERVER@")
+	archive := txtar.Parse([]byte(read(t, c.path)))
+	isOutput := func(file txtar.File) bool { return file.Name == member }
+	index := slices.IndexFunc(archive.Files, isOutput)
+	switch {
+	case *update:
+		archive.Files = slices.DeleteFunc(archive.Files, isOutput)
+		archive.Files = append(archive.Files, txtar.File{Name: member, Data: []byte(printed)})
+		must(t, os.WriteFile(c.path, txtar.Format(archive), 0o644))
+	case index < 0:
+		t.Errorf("the case has no %s: run make outputs", member)
+	case string(archive.Files[index].Data) != printed:
+		t.Errorf("the output is\n%s\nwant\n%s\nif the change is meant, run make outputs", printed, archive.Files[index].Data)
+	}
 }
 
 func (c testCase) checkFindings(t *testing.T, findings []finding) {
@@ -85,9 +117,6 @@ func (c testCase) checkFindings(t *testing.T, findings []finding) {
 }
 
 func (c testCase) checkFits(t *testing.T, folder string) {
-	if len(c.values("fits")) == 0 {
-		return
-	}
 	type row struct {
 		Object    model.ObjectRef
 		Component string

@@ -13,7 +13,7 @@ import (
 	"github.com/kubetaint/kubetaint/rules"
 )
 
-var update = flag.Bool("update", false, "rewrite the docs to match the program")
+var update = flag.Bool("update", false, "rewrite the docs and the outputs of the cases to match the program")
 
 func checkPage(t *testing.T, path, want string) {
 	t.Helper()

@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -15,17 +14,21 @@ import (
 // fixes runs --diff and --fix on copies of the files, and checks that both give the wanted bytes and that nothing is left to fix.
 func fixes(t *testing.T, before, want files, arguments ...string) (folder string) {
 	t.Helper()
-	folder, patched := before.write(t), before.write(t)
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Log("without git, the patch is not applied")
-		patched = folder
-	} else if patch := execute(patched, "", append(arguments, "--diff")...).stdout; patch != "" {
-		apply := exec.Command("git", "apply", "--whitespace=nowarn")
-		apply.Dir, apply.Stdin, apply.Env = patched, strings.NewReader(patch), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
-		if output, err := apply.CombinedOutput(); err != nil {
-			t.Errorf("git apply: %s\n%s", output, patch)
+	t.Run("diff", func(t *testing.T) {
+		needsGit(t)
+		patched := before.write(t)
+		if patch := execute(patched, "", append(arguments, "--diff")...).stdout; patch != "" {
+			apply := exec.Command("git", "apply", "--whitespace=nowarn")
+			apply.Dir = patched
+			apply.Stdin = strings.NewReader(patch)
+			apply.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+			if output, err := apply.CombinedOutput(); err != nil {
+				t.Errorf("git apply: %s\n%s", output, patch)
+			}
 		}
-	}
+		expectChanges(t, patched, before, want)
+	})
+	folder = before.write(t)
 	for _, f := range lintJSON(t, folder, arguments...).Findings {
 		if f.Fixable && want[f.File] == before[f.File] {
 			t.Errorf("%s:%d is called fixable, and stays", f.File, f.Line)
@@ -36,15 +39,21 @@ func fixes(t *testing.T, before, want files, arguments ...string) (folder string
 		t.Errorf("what --fix left is called fixable: %+v", left.Findings)
 	}
 	after.expect(t, lintJSON(t, folder, append(arguments, "--fix")...).places()...)
+	expectChanges(t, folder, before, want)
+	return folder
+}
+
+// expectChanges checks that the files in want have those contents, and that the others are as before.
+func expectChanges(t *testing.T, folder string, before, want files) {
+	t.Helper()
 	for name, content := range before {
 		if wanted, changes := want[name]; changes {
 			content = wanted
 		}
-		if got := read(t, folder, name); got != content || read(t, patched, name) != content {
-			t.Fatalf("%s is\n%s\nand by the patch\n%s\nwant\n%s", name, got, read(t, patched, name), content)
+		if got := read(t, folder, name); got != content {
+			t.Fatalf("%s is\n%s\nwant\n%s", name, got, content)
 		}
 	}
-	return folder
 }
 
 // In testdata/fixes, a line that starts with "<" is only in the file before, and one with ">" only after.
@@ -81,6 +90,7 @@ func TestFixKeepsEncodingAndLineEnds(t *testing.T) {
 }
 
 func TestFixKeepsModeAndSymlink(t *testing.T) {
+	needsUnix(t)
 	folder := files{"real.yaml": twinPod}.write(t)
 	must(t, os.Chmod(filepath.Join(folder, "real.yaml"), 0o640))
 	must(t, os.Symlink("real.yaml", filepath.Join(folder, "link.yaml")))
@@ -91,16 +101,14 @@ func TestFixKeepsModeAndSymlink(t *testing.T) {
 	must(t, err)
 	info, err := os.Stat(filepath.Join(folder, target))
 	must(t, err)
-	if info.Mode().Perm() != 0o640 && runtime.GOOS != "windows" || read(t, folder, target) != podHead+spot {
+	if info.Mode().Perm() != 0o640 || read(t, folder, target) != podHead+spot {
 		t.Errorf("%s has mode %s and holds %q", target, info.Mode(), read(t, folder, target))
 	}
 }
 
 // program runs the test binary as kubetaint, from a shell script in which "$0" stands for it.
 func program(t *testing.T, folder, script string) *exec.Cmd {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs a POSIX shell")
-	}
+	needsUnix(t)
 	self, err := os.Executable()
 	must(t, err)
 	command := exec.CommandContext(t.Context(), "sh", "-c", script, self)

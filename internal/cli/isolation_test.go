@@ -1,19 +1,18 @@
-//go:build unix
-
 package cli
 
 import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 )
 
 func TestARepositoryCannotReachOutside(t *testing.T) {
+	needsUnix(t)
 	address, contacts := listen(t)
 	top := unpack(strings.ReplaceAll(`-- outside/pod.yaml --
 tolerations: [{key: PRIVATE WORD}]
@@ -85,7 +84,7 @@ password: "PRIVATE WORD
 		"loop": ".", "a.yaml": "b.yaml", "b.yaml": "a.yaml"} {
 		must(t, os.Symlink(target, filepath.Join(repo, link)))
 	}
-	must(t, syscall.Mkfifo(filepath.Join(repo, "pipe.yaml"), 0o644))
+	must(t, exec.Command("mkfifo", filepath.Join(repo, "pipe.yaml")).Run())
 	got := execute(repo, "", "--notes", "--exhaustive")
 	contains(t, got.stdout, "k/pod.yaml:8:7: warning", "lies outside the repository", "is remote and is not fetched", "not a regular file")
 	if said := got.stdout + got.stderr + execute(repo, "", "pools").stdout; strings.Contains(said, "PRIVATE") {

@@ -1,6 +1,3 @@
-// The race detector's own memory does not fit under the caps that these tests set.
-//go:build !race
-
 package cli
 
 import (
@@ -74,7 +71,18 @@ func TestPastALimitTheRestIsStillChecked(t *testing.T) {
 	}
 }
 
+// raceDetector is set by a file that is built only with -race.
+var raceDetector bool
+
+func skipUnderRace(t *testing.T) {
+	t.Helper()
+	if raceDetector {
+		t.Skip("the race detector takes more memory than this test allows")
+	}
+}
+
 func capped(t *testing.T, folder, arguments string) lintReport {
+	skipUnderRace(t)
 	command := program(t, folder, `ulimit -d 4000000; ulimit -t 60; exec "$0" --format json `+arguments)
 	var stderr strings.Builder
 	command.Stderr = &stderr
@@ -116,6 +124,7 @@ func TestFileSizeLimit(t *testing.T) {
 }
 
 func TestOversizedStandardInputIsALoadError(t *testing.T) {
+	skipUnderRace(t)
 	var stdout strings.Builder
 	env := Environment{Stdin: rand.NewChaCha8([32]byte{}), Stdout: &stdout, Stderr: io.Discard, Directory: files{"pod.yaml": twinPod}.write(t)}
 	code := Main([]string{"-", "pod.yaml", "--format", "json"}, env)

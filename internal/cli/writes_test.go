@@ -1,5 +1,3 @@
-//go:build unix
-
 package cli
 
 import (
@@ -13,6 +11,7 @@ import (
 )
 
 func TestNothingIsWrittenThroughALinkInTheRepository(t *testing.T) {
+	needsUnix(t)
 	for _, marker := range []string{".git/HEAD", "README"} {
 		folder := files{marker: "", "kept/config": "kept", "apps/a.yaml": twinPod}.write(t)
 		for link, target := range map[string]string{"report.json": "kept/config", "reports": "kept", "dangling.json": "kept/new"} {
