@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 //go:embed bundled/*.rego
@@ -40,6 +40,8 @@ type Options struct {
 	Directory string
 	// Bundled are names that Bundled returns. A package of that name in Paths takes the place of one.
 	Bundled []string
+	// Files gives the files of Paths. Left out, it is the disk.
+	Files vfs.FS
 }
 
 // Set is policies that have compiled.
@@ -65,7 +67,7 @@ type policy struct {
 func Load(options Options) (*Set, error) {
 	s, sources := &Set{directory: options.Directory}, map[string]string{}
 	for _, name := range options.Paths {
-		if err := readSources(name, sources); err != nil {
+		if err := readSources(options.Files, name, sources); err != nil {
 			return nil, model.FileError("read the policies in", model.Relative(s.directory, name), err)
 		}
 	}
@@ -102,8 +104,8 @@ func capabilities() *ast.Capabilities {
 }
 
 // readSources reads a file, or a folder's files. It follows no symlink out of the folder.
-func readSources(name string, sources map[string]string) error {
-	info, err := os.Stat(name)
+func readSources(files vfs.FS, name string, sources map[string]string) error {
+	info, err := files.Stat(name)
 	if err != nil {
 		return err
 	}
@@ -111,20 +113,21 @@ func readSources(name string, sources map[string]string) error {
 	if !info.IsDir() {
 		folder, start = filepath.Split(name)
 	}
-	root, err := os.OpenRoot(folder)
+	root, err := files.Locate(filepath.Clean(folder))
 	if err != nil {
 		return err
 	}
-	defer func() { _ = root.Close() }()
+	files.Paths = []string{root}
 	found := false
-	err = fs.WalkDir(root.FS(), start, func(file string, _ fs.DirEntry, err error) error {
+	err = fs.WalkDir(files.Folder(root), start, func(file string, _ fs.DirEntry, err error) error {
 		if err != nil || path.Ext(file) != ".rego" || strings.HasSuffix(file, "_test.rego") {
 			return err
 		}
-		if info, err := root.Stat(file); err != nil || !info.Mode().IsRegular() {
+		resolved, err := files.Resolve(filepath.Join(root, file))
+		if err != nil || !files.IsRegular(resolved) {
 			return fmt.Errorf("%s is not a regular file inside it", file)
 		}
-		data, err := root.ReadFile(file)
+		data, err := files.ReadResolved(resolved)
 		sources[filepath.Join(folder, file)], found = tree.Decode(data), true
 		return err
 	})

@@ -2,7 +2,6 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // FileName is the name of the configuration, whose folder is a root.
@@ -78,7 +78,10 @@ func (c *Config) Excludes(path string) bool {
 }
 
 // Roots finds the roots of paths, and remembers each folder's answer.
-type Roots struct{ known map[string]string }
+type Roots struct {
+	FS    vfs.FS
+	known map[string]string
+}
 
 // Of returns the nearest folder above a resolved path that has a configuration, else its git top level, else nothing.
 func (r *Roots) Of(path string) string {
@@ -87,7 +90,7 @@ func (r *Roots) Of(path string) string {
 		return root
 	}
 	switch parent := filepath.Dir(path); {
-	case has(path, FileName), has(path, ".git"):
+	case r.FS.Exists(filepath.Join(path, FileName)), r.FS.Exists(filepath.Join(path, ".git")):
 		root = path
 	case parent != path:
 		root = r.Of(parent)
@@ -97,9 +100,4 @@ func (r *Roots) Of(path string) string {
 	}
 	r.known[path] = root
 	return root
-}
-
-func has(folder, name string) bool {
-	_, err := os.Lstat(filepath.Join(folder, name))
-	return err == nil
 }

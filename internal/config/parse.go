@@ -3,7 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +15,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // The keys of each map in the file, and the words that some take. A test holds the JSON Schema to them.
@@ -32,6 +33,8 @@ var (
 
 // Reader reads configurations.
 type Reader struct {
+	// FS gives the files. Its own area does not count.
+	FS vfs.FS
 	// Directory is the working directory, from which messages name files.
 	Directory string
 	// Area holds the folders that a configuration may lead into.
@@ -63,17 +66,17 @@ func (r Reader) Read(path string) (Config, error) {
 }
 
 func (r Reader) readInside(path string) (data []byte, err error) {
-	resolved, err := filepath.EvalSymlinks(path)
-	var info os.FileInfo
+	resolved, err := r.FS.Locate(path)
+	var info fs.FileInfo
 	if err == nil {
-		info, err = os.Stat(resolved)
+		info, err = r.FS.Stat(resolved)
 	}
 	switch {
 	case err != nil:
 	case !r.allows(resolved) || !info.Mode().IsRegular():
 		return nil, fmt.Errorf("cannot read %s: it is not a regular file inside the repository", model.Relative(r.Directory, path))
 	default:
-		data, err = os.ReadFile(resolved)
+		data, err = r.FS.ReadResolved(resolved)
 	}
 	if err != nil {
 		return nil, model.FileError("read", model.Relative(r.Directory, path), err)
@@ -103,7 +106,7 @@ func (p *parser) config(root *tree.Node) Config {
 	}
 	if baseline := p.text(root, "baseline"); baseline != "" {
 		config.Baseline = filepath.Join(p.folder, baseline)
-		if resolved, err := filepath.EvalSymlinks(config.Baseline); err == nil && !p.allows(resolved) {
+		if resolved, err := p.FS.Locate(config.Baseline); err == nil && !p.allows(resolved) {
 			p.fail(root.Get("baseline").Span, "%q lies outside the repository", baseline)
 		}
 	}
@@ -199,7 +202,7 @@ func (p *parser) releases(node *tree.Node, clusters []Cluster) []Release {
 	each := p.paths(p.texts(node, "each")...)
 	var releases []Release
 	for _, release.Chart = range p.paths(node.Get("chart")) {
-		if has(release.Chart, "Chart.yaml") || strings.HasSuffix(release.Chart, ".tgz") {
+		if p.FS.Exists(filepath.Join(release.Chart, "Chart.yaml")) || strings.HasSuffix(release.Chart, ".tgz") {
 			releases = append(releases, release.withEach(each)...)
 		}
 	}
@@ -297,7 +300,7 @@ func (p *parser) paths(globs ...*tree.Node) []string {
 			p.fail(glob.Span, "%q matches no file or folder", glob.Text)
 		}
 		for _, match := range matches {
-			if resolved, err := filepath.EvalSymlinks(match); err != nil || !p.allows(resolved) {
+			if resolved, err := p.FS.Locate(match); err != nil || !p.allows(resolved) {
 				p.fail(glob.Span, "%q does not lead to a place inside the repository", glob.Text)
 			} else {
 				paths = append(paths, resolved)
@@ -312,10 +315,10 @@ func (p *parser) expand(glob string) []string {
 	if !filepath.IsAbs(base) {
 		base = filepath.Join(p.folder, base)
 	}
-	if literal := filepath.Join(base, pattern); has(literal, "") || !p.allows(base) {
+	if literal := filepath.Join(base, pattern); p.FS.Exists(literal) || !p.allows(base) {
 		return []string{literal}
 	}
-	matches, _ := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithNoFollow()) // a bad pattern matches nothing
+	matches, _ := doublestar.Glob(p.FS.Folder(base), pattern, doublestar.WithNoFollow()) // a bad pattern matches nothing
 	for i, match := range matches {
 		matches[i] = filepath.Join(base, match)
 	}

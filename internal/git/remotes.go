@@ -12,14 +12,16 @@ func Remotes(top string) []string {
 	if top == "" {
 		return nil
 	}
-	data := readFile(filepath.Join(commonDirectory(top), "config"))
-	settings := config.New()
-	if config.NewDecoder(bytes.NewReader(data)).Decode(settings) != nil {
-		return nil
-	}
 	var urls []string
-	for _, remote := range settings.Section("remote").Subsections {
+	for _, remote := range configuration(top).Section("remote").Subsections {
 		urls = append(urls, remote.OptionAll("url")...)
 	}
 	return urls
+}
+
+// configuration returns a repository's own settings, as far as they can be read.
+func configuration(top string) *config.Config {
+	settings := config.New()
+	_ = config.NewDecoder(bytes.NewReader(readFile(filepath.Join(commonDirectory(top), "config")))).Decode(settings)
+	return settings
 }

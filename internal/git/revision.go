@@ -1,9 +1,115 @@
 package git
 
-// Revision is a commit of a work tree's repository. It is a plain value, so that it can be sent to a worker.
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+// Revision is a commit of a work tree's repository. It can be sent to a worker, and is safe for concurrent use.
+// It opens the repository at its first read, so share one by its pointer.
 type Revision struct {
 	// Top is the resolved top level of the work tree.
 	Top string
 	// Commit is the commit's whole hash.
 	Commit string
+
+	// mutex guards the rest. The library's storage is not safe even for concurrent reads.
+	mutex      sync.Mutex
+	repository *repository
+	root       plumbing.Hash
+	trees      map[plumbing.Hash][]Entry
+}
+
+// Entry is a file, a symlink, a folder or a submodule of a commit.
+type Entry struct {
+	Name string
+	// Type is fs.ModeDir, fs.ModeSymlink, or 0 for a file.
+	Type fs.FileMode
+	// Submodule means a folder whose files are in another repository.
+	Submodule bool
+
+	hash plumbing.Hash
+}
+
+// Root returns the commit's top folder.
+func (r *Revision) Root() (Entry, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.repository == nil {
+		repository, err := open(r.Top)
+		if err != nil {
+			return Entry{}, err
+		}
+		commit, err := repository.commit(plumbing.NewHash(r.Commit))
+		if err != nil {
+			return Entry{}, err
+		}
+		r.repository, r.root, r.trees = repository, commit.tree, map[plumbing.Hash][]Entry{}
+	}
+	return Entry{Type: fs.ModeDir, hash: r.root}, nil
+}
+
+// List returns the entries of one of the revision's folders, in name order. The caller must not change them.
+func (r *Revision) List(folder Entry) ([]Entry, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if entries, known := r.trees[folder.hash]; known {
+		return entries, nil
+	}
+	data, err := r.repository.read(folder.hash, plumbing.TreeObject, maxMetadataSize)
+	if err != nil {
+		return nil, err
+	}
+	entries, valid := parseTree(data)
+	if !valid {
+		return nil, fmt.Errorf("the git tree %s is damaged", folder.hash)
+	}
+	r.trees[folder.hash] = entries
+	return entries, nil
+}
+
+// Read returns the content of one of the revision's files, or the target of a symlink. Past limit bytes it gives ErrTooLarge.
+func (r *Revision) Read(file Entry, limit int64) ([]byte, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.repository.read(file.hash, plumbing.BlobObject, limit)
+}
+
+// parseTree reads entries of the form "MODE NAME\0HASH". The library's own parser would link in all of OpenPGP.
+func parseTree(data []byte) (entries []Entry, valid bool) {
+	for len(data) > 0 {
+		var entry Entry
+		header, rest, _ := bytes.Cut(data, []byte{0})
+		octal, name, _ := strings.Cut(string(header), " ")
+		mode, err := filemode.New(octal)
+		if err != nil || len(rest) < len(entry.hash) {
+			return nil, false
+		}
+		data = rest[copy(entry.hash[:], rest):]
+		entry.Name = name
+		switch mode {
+		case filemode.Dir:
+			entry.Type = fs.ModeDir
+		case filemode.Submodule:
+			entry.Type, entry.Submodule = fs.ModeDir, true
+		case filemode.Symlink:
+			entry.Type = fs.ModeSymlink
+		}
+		if canBeCheckedOut(name) {
+			entries = append(entries, entry)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return entries, true
+}
+
+func canBeCheckedOut(name string) bool {
+	return !slices.Contains([]string{"", ".", "..", ".git"}, name) && !strings.Contains(name, "/")
 }

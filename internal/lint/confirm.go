@@ -2,7 +2,6 @@ package lint
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -18,7 +17,8 @@ func Confirm(ctx context.Context, options Options) (*model.Result, error) {
 		return nil, err
 	}
 	for _, finding := range result.Findings {
-		if len(finding.Edits) > 0 && !isRegular(finding.Edits[0].Span.File()) {
+		// A pipe can be neither read again nor replaced.
+		if len(finding.Edits) > 0 && !view(m.Options.Options).IsRegular(finding.Edits[0].Span.File()) {
 			m.refused[finding.Fingerprint] = true
 		}
 	}
@@ -36,12 +36,6 @@ func Confirm(ctx context.Context, options Options) (*model.Result, error) {
 	}
 	m.withdraw(result)
 	return result, ctx.Err()
-}
-
-// isRegular tells a file from a pipe, which can be neither read again nor replaced.
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // mayHideARender reports whether the findings' roots exclude anything, which may be an overlay that their files feed.

@@ -45,15 +45,15 @@ func groupByRoot(options Options) []*Group {
 	// A stream can be read only once, and value flags belong to one chart, so either keeps the paths together.
 	together := slices.Contains(options.Cluster, "-") || hasValues(options.Options)
 	var groups []*Group
-	var roots config.Roots
+	roots := config.Roots{FS: view(options.Options)}
 	for _, path := range options.Paths {
 		root := options.Root
 		if together && len(groups) > 0 {
 			root = groups[0].Root
 		} else if root == "" {
-			root = roots.Of(locate(options.Directory, path))
+			root = roots.Of(locate(options.Options, path))
 		}
-		if folder := filepath.Dir(options.ConfigFile); root == "" && options.ConfigFile != "" && model.Under(folder, locate(options.Directory, path)) {
+		if folder := filepath.Dir(options.ConfigFile); root == "" && options.ConfigFile != "" && model.Under(folder, locate(options.Options, path)) {
 			root = folder
 		}
 		groups = join(groups, options, root, path)
@@ -67,14 +67,14 @@ func groupByRoot(options Options) []*Group {
 }
 
 // locate resolves a path. One that does not resolve, such as a stream, counts as being in the working directory.
-func locate(directory, path string) string {
+func locate(options loader.Options, path string) string {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(directory, path)
+		path = filepath.Join(options.Directory, path)
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := view(options).Locate(path); err == nil {
 		return resolved
 	}
-	return directory
+	return options.Directory
 }
 
 func join(groups []*Group, options Options, root, path string) []*Group {

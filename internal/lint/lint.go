@@ -3,13 +3,13 @@ package lint
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/baseline"
 	"github.com/kubetaint/kubetaint/internal/fix"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader"
 	"github.com/kubetaint/kubetaint/policies"
 	"github.com/kubetaint/kubetaint/rules"
@@ -30,6 +30,9 @@ type Options struct {
 
 	withoutExcludes bool
 }
+
+// view returns the files as the loader sees them.
+func view(options loader.Options) vfs.FS { return vfs.FS{Buffers: options.Edited} }
 
 func hasValues(o loader.Options) bool {
 	return len(o.Values)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile) > 0
@@ -100,7 +103,7 @@ func (g *Group) baseline(options Options) (func(model.Finding) bool, error) {
 		return func(model.Finding) bool { return options.AcceptAll }, nil
 	}
 	var accepted baseline.Baseline
-	data, err := os.ReadFile(g.Config.Baseline)
+	data, err := view(g.Options).ReadGiven(g.Config.Baseline)
 	if err == nil {
 		accepted, err = baseline.Decode(data)
 	}

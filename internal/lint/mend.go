@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/config"
@@ -112,7 +111,7 @@ func (m *mender) sift(ctx context.Context, batch []model.Finding) (accepted []mo
 	files := editedFiles(batch)
 	for _, file := range files {
 		if m.original[file] == nil {
-			data, err := os.ReadFile(file)
+			data, err := view(m.Options.Options).ReadGiven(file)
 			if err != nil {
 				return nil, model.FileError("read", model.Relative(m.Directory, file), err)
 			}
@@ -176,7 +175,7 @@ func (m *mender) state(ctx context.Context, files []string, edited map[string][]
 	fed.Values, fed.Set, fed.SetString, fed.SetJSON, fed.SetFile = nil, nil, nil, nil, nil
 	fed.Paths, fed.withoutExcludes = slices.Clone(files), true
 	// Where no root leads from a file to what it feeds, the paths must.
-	var roots config.Roots
+	roots := config.Roots{FS: view(fed.Options)}
 	if m.Root == "" && slices.ContainsFunc(files, func(file string) bool { return roots.Of(file) == "" }) {
 		fed.Paths = slices.Concat(m.Paths, files)
 	}
@@ -200,5 +199,5 @@ func (m *mender) state(ctx context.Context, files []string, edited map[string][]
 // isBareValues reports whether a unit is a file of --values read apart from its chart, where it means nothing.
 func (m *mender) isBareValues(unit *model.Unit) bool {
 	return len(unit.Objects) == 1 && unit.Objects[0].ObjectRef == model.ObjectRef{} &&
-		slices.ContainsFunc(m.Values, func(values string) bool { return locate(m.Directory, values) == unit.Objects[0].Span.File() })
+		slices.ContainsFunc(m.Values, func(values string) bool { return locate(m.Options.Options, values) == unit.Objects[0].Span.File() })
 }

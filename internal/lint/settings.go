@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -19,11 +18,16 @@ import (
 // configure reads a group's configuration and lays the flags over it.
 func (g *Group) configure(options Options) error {
 	g.rules = rules.All()
-	reader := config.Reader{Directory: g.Directory, Area: []string{g.Directory, g.Root, git.Top(g.Root)}, Rules: model.RuleNames(g.rules)}
+	reader := config.Reader{
+		FS:        view(g.Options),
+		Directory: g.Directory,
+		Area:      []string{g.Directory, g.Root, git.Top(g.Root)},
+		Rules:     model.RuleNames(g.rules),
+	}
 	path := options.ConfigFile
 	if path != "" {
 		reader.Area = append(reader.Area, filepath.Dir(path), git.Top(path))
-	} else if _, err := os.Lstat(filepath.Join(g.Root, config.FileName)); err == nil && g.Root != "" {
+	} else if g.Root != "" && reader.FS.Exists(filepath.Join(g.Root, config.FileName)) {
 		path = filepath.Join(g.Root, config.FileName)
 	}
 	g.Config = config.Config{Rules: map[string]model.Severity{}}
@@ -36,7 +40,7 @@ func (g *Group) configure(options Options) error {
 	g.Config.Policies = append(g.Config.Policies, options.Policies...)
 	// A change of settings or of a policy can change any finding.
 	if g.Root != "" && slices.ContainsFunc(g.Paths, func(named string) bool {
-		named = locate(g.Directory, named)
+		named = locate(g.Options, named)
 		return named == path || filepath.Ext(named) == ".rego" && slices.ContainsFunc(g.Config.Policies, func(policy string) bool { return model.Under(policy, named) })
 	}) {
 		g.Paths = append(g.Paths, g.Root)
@@ -53,7 +57,8 @@ func (g *Group) loadPolicies(options Options) (err error) {
 		return g.Config.Rules[name] == model.Off && !slices.Contains(options.Enable, name) || slices.Contains(options.Disable, name)
 	})
 	if len(wanted)+len(g.Config.Policies) > 0 {
-		if g.policies, err = policies.Load(policies.Options{Paths: g.Config.Policies, Directory: g.Directory, Bundled: wanted}); err != nil {
+		sources := policies.Options{Paths: g.Config.Policies, Directory: g.Directory, Bundled: wanted, Files: view(g.Options)}
+		if g.policies, err = policies.Load(sources); err != nil {
 			return err
 		}
 		g.rules, g.Documents = append(g.rules, g.policies.Rules()...), true

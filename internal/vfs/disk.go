@@ -13,6 +13,8 @@ type disk struct{}
 
 func (disk) resolve(path string) (string, error)          { return filepath.EvalSymlinks(path) }
 func (disk) stat(path string) (fs.FileInfo, error)        { return os.Stat(path) }
+func (disk) lstat(path string) (fs.FileInfo, error)       { return os.Lstat(path) }
+func (disk) readLink(path string) (string, error)         { return os.Readlink(path) }
 func (disk) readDir(folder string) ([]fs.DirEntry, error) { return os.ReadDir(folder) }
 
 func (disk) exists(path string) bool {

@@ -32,6 +32,7 @@ const (
 	listCall
 	statCall
 	existsCall
+	locateCall
 )
 
 // Recording returns the view with a new record of all that is asked of it.
@@ -78,6 +79,8 @@ func (f FS) ask(call Call) {
 	switch call.Method {
 	case resolveCall:
 		_, _ = f.Resolve(call.Path)
+	case locateCall:
+		_, _ = f.Locate(call.Path)
 	case readCall:
 		_, _ = f.ReadResolved(call.Path)
 	case listCall:

@@ -1,5 +1,5 @@
 // Package vfs is the one way to the user's files. It keeps reads inside the allowed area and under the size limit,
-// lays unsaved buffers over the disk, and records what was read.
+// lays unsaved buffers over the disk or a git commit, and records what was read.
 package vfs
 
 import (
@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"syscall"
 
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -26,8 +28,10 @@ var (
 type FS struct {
 	// Paths are the folders and files that may be read, with symlinks resolved.
 	Paths []string
-	// Buffers holds contents to read in place of those on disk, by resolved path.
+	// Buffers holds contents to read in place of those on disk, by resolved path. A path may be new, and so may its folders.
 	Buffers map[string][]byte
+	// Revision, if it is set, is the commit from which the files of its work tree are read.
+	Revision *git.Revision
 	// Epoch, unless it is 0, is the same only for views in which no file has changed.
 	Epoch uint64
 
@@ -40,11 +44,23 @@ type store interface {
 	// stat follows symlinks, and exists does not.
 	stat(path string) (fs.FileInfo, error)
 	exists(path string) bool
+	// The rest take a path whose folder is resolved.
+	lstat(path string) (fs.FileInfo, error)
+	readLink(path string) (string, error)
 	readDir(folder string) ([]fs.DirEntry, error)
 	readFile(path string) ([]byte, error)
 }
 
-func (f FS) store() store { return disk{} }
+func (f FS) store() store {
+	var saved store = disk{}
+	if f.Revision != nil {
+		saved = committed{f.Revision}
+	}
+	if len(f.Buffers) > 0 {
+		return buffered{saved, f.Buffers}
+	}
+	return saved
+}
 
 // Allows reports whether a resolved path lies in the area.
 func (f FS) Allows(path string) bool {
@@ -60,7 +76,11 @@ func (f FS) Allow(path string) FS {
 }
 
 // Locate follows symlinks, wherever they lead. It is for a path that the user gave.
-func (f FS) Locate(path string) (string, error) { return f.store().resolve(path) }
+func (f FS) Locate(path string) (string, error) {
+	resolved, err := f.store().resolve(path)
+	f.record.add(locateCall, path, resolved, err)
+	return resolved, err
+}
 
 // Resolve follows symlinks, and refuses a path that ends outside the area.
 func (f FS) Resolve(path string) (string, error) {
@@ -92,15 +112,30 @@ func (f FS) Text(path string) (*tree.Text, error) {
 }
 
 // ReadResolved reads a regular file whose path Resolve or Walk gave.
-func (f FS) ReadResolved(path string) (data []byte, err error) {
-	data, buffered := f.Buffers[path]
-	if !buffered {
-		data, err = f.store().readFile(path)
-	}
+func (f FS) ReadResolved(path string) ([]byte, error) {
+	data, err := f.store().readFile(path)
 	if f.record != nil {
 		f.record.add(readCall, path, digest(data), err)
 	}
 	return data, err
+}
+
+// ReadGiven reads a file that the user gave, wherever it lies. It may be a pipe, of which no record is kept.
+func (f FS) ReadGiven(path string) ([]byte, error) {
+	info, err := f.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, syscall.EISDIR
+	case !info.Mode().IsRegular():
+		return ReadNamed(path)
+	}
+	resolved, err := f.Locate(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.ReadResolved(resolved)
 }
 
 // ReadDir lists a resolved folder in name order.
@@ -134,6 +169,12 @@ func (f FS) Exists(path string) bool {
 func (f FS) IsFolder(path string) bool {
 	info, err := f.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// IsRegular reports whether a path leads to a file, and not to a folder, a pipe or a device.
+func (f FS) IsRegular(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Unreadable is the problem of a file that could not be read, reported at span.

@@ -91,6 +91,9 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 
 // isTracked reports whether git has a file, or one under a folder. To those, .gitignore does not apply.
 func (w *Walker) isTracked(path string) bool {
+	if (committed{w.FS.Revision}).decides(path) {
+		return true
+	}
 	top := git.Top(filepath.Dir(path))
 	if top == "" {
 		return false

@@ -10,7 +10,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -145,7 +144,7 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 	}()
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone // the area is the limit, and Flux builds this way too
-	resources, err := krusty.MakeKustomizer(options).Run(disk{filesys.MakeFsOnDisk(), o.FS, o.rewrite(v)}, o.Folder)
+	resources, err := krusty.MakeKustomizer(options).Run(disk{o.FS, o.rewrite(v)}, o.Folder)
 	if err != nil {
 		return nil, err
 	}

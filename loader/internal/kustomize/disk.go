@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 
@@ -13,7 +14,6 @@ import (
 
 // disk is the file system that Kustomize sees: the allowed area, read-only, with some files rewritten.
 type disk struct {
-	filesys.FileSystem
 	fsys vfs.FS
 	// rewritten is keyed by resolved path. A nil content hides the file.
 	rewritten map[string][]byte
@@ -43,8 +43,32 @@ func (d disk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	if d.rewritten[path] != nil {
 		return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
 	}
-	return d.FileSystem.CleanedAbs(path)
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", "", err
+	}
+	resolved, err := d.fsys.Locate(absolute)
+	if err != nil {
+		// The words are those of Kustomize's own file system.
+		return "", "", fmt.Errorf("evalsymlink failure on '%s' : %w", path, err)
+	}
+	if d.IsDir(resolved) {
+		return filesys.ConfirmedDir(resolved), "", nil
+	}
+	return filesys.ConfirmedDir(filepath.Dir(resolved)), filepath.Base(resolved), nil
 }
+
+func (d disk) IsDir(path string) bool { return d.fsys.IsFolder(path) }
+
+func (d disk) Exists(path string) bool {
+	_, err := d.fsys.Stat(path)
+	return err == nil
+}
+
+// A build reads only the files that a kustomization names, and lists no folder.
+func (disk) ReadDir(string) ([]string, error)     { return nil, errors.ErrUnsupported }
+func (disk) Glob(string) ([]string, error)        { return nil, errors.ErrUnsupported }
+func (disk) Walk(string, filepath.WalkFunc) error { return errors.ErrUnsupported }
 
 func (disk) Open(string) (filesys.File, error)   { return nil, errors.ErrUnsupported }
 func (disk) Create(string) (filesys.File, error) { return nil, errReadOnly }

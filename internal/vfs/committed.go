@@ -1,0 +1,142 @@
+package vfs
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/kubetaint/kubetaint/internal/git"
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// committed is the store of the files of a commit. What lies outside its work tree, in .git or in a submodule is on the disk.
+type committed struct{ revision *git.Revision }
+
+// find looks up a path whose folder is resolved. It returns no entry and no error for what is left to the disk.
+func (c committed) find(path string) (*git.Entry, error) {
+	top := c.revision.Top
+	if !model.Under(top, path) || model.Under(filepath.Join(top, ".git"), path) {
+		return nil, nil
+	}
+	found, err := c.revision.Root()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range split(path[len(top):]) {
+		switch {
+		case name == "":
+			continue
+		case found.Submodule:
+			return nil, nil
+		case !found.Type.IsDir():
+			return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.ENOTDIR}
+		}
+		entries, err := c.revision.List(found)
+		if err != nil {
+			return nil, err
+		}
+		at, exists := slices.BinarySearchFunc(entries, name, func(e git.Entry, name string) int { return strings.Compare(e.Name, name) })
+		if !exists {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT}
+		}
+		found = entries[at]
+	}
+	return &found, nil
+}
+
+// decides reports whether the commit, and not the disk, says what is at a path.
+func (c committed) decides(path string) bool {
+	if c.revision == nil {
+		return false
+	}
+	found, err := c.find(path)
+	return found != nil || err != nil
+}
+
+func (c committed) resolve(path string) (string, error) { return follow(c, path) }
+func (c committed) exists(path string) bool             { return existsByResolving(c, path) }
+
+func (c committed) stat(path string) (fs.FileInfo, error) {
+	info, err := statByResolving(c, path)
+	if err != nil && !c.decides(path) {
+		// Only the system can follow the link to a pipe, such as /dev/fd/63.
+		if pipe, err := (disk{}).stat(path); err == nil && pipe.Mode()&fs.ModeNamedPipe != 0 {
+			return pipe, nil
+		}
+	}
+	return info, err
+}
+
+func (c committed) lstat(path string) (fs.FileInfo, error) {
+	if model.Under(path, c.revision.Top) {
+		return entry{filepath.Base(path), fs.ModeDir}, nil
+	}
+	found, err := c.find(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return disk{}.lstat(path)
+	}
+	return entry{found.Name, found.Type}, nil
+}
+
+func (c committed) readLink(path string) (string, error) {
+	found, err := c.find(path)
+	switch {
+	case err != nil:
+		return "", err
+	case found == nil:
+		return disk{}.readLink(path)
+	}
+	target, err := c.revision.Read(*found, MaxFileSize)
+	return string(target), err
+}
+
+func (c committed) readDir(folder string) ([]fs.DirEntry, error) {
+	found, err := c.find(folder)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return disk{}.readDir(folder)
+	case found.Submodule && !disk{}.exists(folder):
+		return nil, nil // like one that is not checked out
+	case found.Submodule:
+		return disk{}.readDir(folder)
+	case !found.Type.IsDir():
+		return nil, &fs.PathError{Op: "open", Path: folder, Err: syscall.ENOTDIR}
+	}
+	children, err := c.revision.List(*found)
+	entries := make([]fs.DirEntry, len(children))
+	for i, child := range children {
+		entries[i] = fs.FileInfoToDirEntry(entry{child.Name, child.Type})
+	}
+	if folder == c.revision.Top {
+		if info, err := (disk{}).lstat(filepath.Join(folder, ".git")); err == nil {
+			entries = append(entries, fs.FileInfoToDirEntry(info))
+			slices.SortFunc(entries, byName)
+		}
+	}
+	return entries, err
+}
+
+func (c committed) readFile(path string) ([]byte, error) {
+	found, err := c.find(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return disk{}.readFile(path)
+	case !found.Type.IsRegular():
+		return nil, ErrNotRegular
+	}
+	data, err := c.revision.Read(*found, MaxFileSize)
+	if errors.Is(err, git.ErrTooLarge) {
+		return nil, ErrTooLarge
+	}
+	return data, err
+}
