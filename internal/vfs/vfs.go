@@ -133,7 +133,7 @@ func (f FS) ReadGiven(path string) ([]byte, error) {
 	}
 	resolved, err := f.Locate(path)
 	if err != nil {
-		return nil, err
+		return ReadNamed(path) // a here-document is a file with no name
 	}
 	return f.ReadResolved(resolved)
 }
