@@ -24,13 +24,16 @@ var blockedTaintRemover = rule{
 		if !slices.ContainsFunc(p.unit.TaintLists, func(list model.TaintList) bool { return list.Owner.Kind != "" }) {
 			return
 		}
-		for w, cluster := range p.workloads() {
+		for w, cluster := range p.workloads(p.unit) {
 			for _, removal := range w.Pod.Removals {
 				if taint, everywhere := blockingTaint(cluster, w, removal); taint != nil {
 					finding := model.Finding{
-						Span: w.Object.Span, Subject: removal.Key.Text, Related: []model.Related{{Span: removal.Span, Message: "it is removed here"}},
-						Message: fmt.Sprintf("%s removes the taint %s but does not tolerate it, so it cannot start on a node that has it", w.Object, quoted(&removal)),
-						Hint:    "add the toleration " + taint.Toleration().YAML(),
+						Span:    w.Object.Span,
+						Subject: removal.Key.Text,
+						Related: []model.Related{{Span: removal.Span, Message: "it is removed here"}},
+						Message: fmt.Sprintf("%s removes the taint %s but does not tolerate it, so it cannot start on a node that has it",
+							w.Object, quoted(&removal)),
+						Hint: "add the toleration " + taint.Toleration().YAML(),
 					}
 					if !w.IsDaemonSet() && !everywhere {
 						finding.Severity = model.Note
@@ -44,7 +47,8 @@ var blockedTaintRemover = rule{
 
 // blockingTaint returns what a removal takes off, if that keeps the pod out, and whether every pool of a cluster has it.
 func blockingTaint(cluster *placement.View, w *placement.Workload, removal model.Taint) (blocking *model.Taint, everywhere bool) {
-	declared, blocked := false, 0
+	declared := false
+	blocked := 0
 	for _, pool := range cluster.Pools {
 		for i := range pool.Taints {
 			taint := &pool.Taints[i]
@@ -70,9 +74,11 @@ func blockingTaint(cluster *placement.View, w *placement.Workload, removal model
 			return nil, false
 		}
 	}
-	if removal.Effect.Is(model.PreferNoSchedule) || slices.ContainsFunc(w.Tolerations, func(entry model.Toleration) bool {
-		return entry.Key.Is(removal.Key.Text) && (removal.Effect.Is("") || entry.Effect.Is("") || entry.Effect.Is(removal.Effect.Text))
-	}) {
+	mayMatch := func(entry model.Toleration) bool {
+		effectsAgree := removal.Effect.Is("") || entry.Effect.Is("") || entry.Effect.Is(removal.Effect.Text)
+		return entry.Key.Is(removal.Key.Text) && effectsAgree
+	}
+	if removal.Effect.Is(model.PreferNoSchedule) || slices.ContainsFunc(w.Tolerations, mayMatch) {
 		return nil, false
 	}
 	return &removal, false

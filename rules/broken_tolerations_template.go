@@ -8,7 +8,8 @@ import (
 
 var brokenTolerationsTemplate = rule{
 	RuleInfo: model.RuleInfo{
-		Name: "broken-tolerations-template", Severity: model.Warning, Levels: "error with the user's values or the defaults; warning with a probe",
+		Name: "broken-tolerations-template", Severity: model.Warning,
+		Levels:  "error with the user's values or the defaults; warning with a probe",
 		Summary: "A template breaks, or loses the list, once tolerations are set.",
 		Rationale: "With the empty default the chart renders, so the fault waits for the first user who sets a toleration. " +
 			"The template fails, prints something that is not YAML or not a list of entries, fills the field from another value, " +
@@ -19,7 +20,10 @@ var brokenTolerationsTemplate = rule{
 	check: func(p *pass) {
 		for _, broken := range p.unit.Breaks {
 			finding := model.Finding{
-				Span: broken.Span, Ignore: broken.Ignore, Hint: broken.Hint, Message: fmt.Sprintf("when %s is set, %s", broken.Path, broken.Outcome),
+				Span:    broken.Span,
+				Ignore:  broken.Ignore,
+				Hint:    broken.Hint,
+				Message: fmt.Sprintf("when %s is set, %s", broken.Path, broken.Outcome),
 			}
 			if broken.Already {
 				finding.Severity = model.Error

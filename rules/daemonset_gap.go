@@ -20,25 +20,29 @@ var daemonSetGap = rule{
 		Good:         exampleAgent + "      tolerations: [{operator: Exists}]\n",
 		NeedsCluster: true,
 	},
-	check: func(p *pass) {
-		for _, w := range p.placements() {
+	checkCluster: func(c *clusterPass) {
+		for _, w := range c.workloads {
 			if !w.IsDaemonSet() || w.fits == placement.No {
 				continue
 			}
 			if blocked := w.blocked(); len(blocked) > 0 {
-				p.reportIn(w.Object, gapFinding(w, blocked))
+				c.report(w, gapFinding(w, blocked))
 			}
 		}
 	},
 }
 
 func gapFinding(w placed, blocked []placement.Judged) model.Finding {
-	pool, taints, others := blocked[0].Pools[0], blocked[0].Blockers, -1
+	pool := blocked[0].Pools[0]
+	taints := blocked[0].Blockers
+	others := -1 // the first pool is named
 	for _, shape := range blocked {
 		others += len(shape.Pools)
 	}
 	finding := model.Finding{
-		Span: w.Object.Span, Subject: w.Object.Kind, Clusters: clusterNames(w.cluster), Related: []model.Related{declaredAt(pool, taints[0])},
+		Span:    w.Object.Span,
+		Subject: w.Object.Kind,
+		Related: []model.Related{declaredAt(pool, taints[0])},
 		Message: fmt.Sprintf("%s gets no pods on %s, because it does not tolerate %s", w.Object, pool, quoted(taints[0])),
 		Hint:    "if it should run there, add the toleration " + toPaste(taints),
 	}

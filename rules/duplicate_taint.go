@@ -43,7 +43,8 @@ func reportDuplicateTaints(p *pass, taints *model.TaintList) {
 			Hint:    "keep one of them, or give each its own key",
 			Related: []model.Related{{Span: first.Span, Message: "first here"}},
 		}
-		if taint.Known() && taint.String() == first.String() && taint.Startup == first.Startup && taint.Span.Position() != first.Span.Position() {
+		identical := taint.Known() && taint.String() == first.String() && taint.Startup == first.Startup
+		if identical && taint.Span.Position() != first.Span.Position() {
 			finding.Hint, finding.Fixes = "remove this entry", []model.Fix{{Kind: model.RemoveEntry, Span: taint.Span, Twin: first.Span}}
 		}
 		p.reportTaint(taints, taint, finding)

@@ -22,24 +22,35 @@ var evictionLoop = rule{
 		NeedsCluster: true,
 	},
 	check: func(p *pass) {
-		for _, w := range p.placements() {
-			if !slices.ContainsFunc(w.Tolerations, func(entry model.Toleration) bool { return entry.Seconds.Filled() && !entry.Span.IsZero() }) {
+		for _, w := range p.placementsOf(p.unit) {
+			if !slices.ContainsFunc(w.Tolerations, hasOwnLimit) {
 				continue
 			}
 			for _, shape := range w.shapes {
 				entry, taint := timedEntry(w, shape)
 				if entry != nil && (entry.Key.Filled() || onlyLoops(w, shape)) {
-					pool := shape.Pools[0]
-					p.reportIn(w.Object, model.Finding{
-						Span: entry.Span, Entry: entry.Span, Subject: entry.String(), Clusters: clusterNames(w.cluster), Related: []model.Related{declaredAt(pool, taint)},
-						Message: fmt.Sprintf("the taint %s never leaves %s, so each pod of %s that is placed there %s", quoted(taint), pool, w.Object, fate(entry)),
-						Hint:    "to let it stay, tolerate the taint without tolerationSeconds: " + taint.Toleration().YAML(),
-					})
+					p.reportIn(w.Object, loopFinding(w, shape.Pools[0], entry, taint))
 				}
 			}
 		}
 	},
 }
+
+func loopFinding(w placed, pool *model.Pool, entry *model.Toleration, taint *model.Taint) model.Finding {
+	return model.Finding{
+		Span:     entry.Span,
+		Entry:    entry.Span,
+		Subject:  entry.String(),
+		Clusters: clusterNames(w.cluster),
+		Related:  []model.Related{declaredAt(pool, taint)},
+		Message: fmt.Sprintf("the taint %s never leaves %s, so each pod of %s that is placed there %s",
+			quoted(taint), pool, w.Object, fate(entry)),
+		Hint: "to let it stay, tolerate the taint without tolerationSeconds: " + taint.Toleration().YAML(),
+	}
+}
+
+// hasOwnLimit reports whether an entry has tolerationSeconds that a person wrote, and Kubernetes did not add.
+func hasOwnLimit(entry model.Toleration) bool { return entry.Seconds.Filled() && !entry.Span.IsZero() }
 
 // timedEntry returns the entry by which a workload that fits a shape is evicted from it, if there is one.
 func timedEntry(w placed, shape placement.Judged) (*model.Toleration, *model.Taint) {
@@ -49,10 +60,11 @@ func timedEntry(w placed, shape placement.Judged) (*model.Toleration, *model.Tai
 	pool := shape.Pools[0]
 	for i := range pool.Taints {
 		taint := &pool.Taints[i]
-		if !taint.Effect.Is(model.NoExecute) || taint.Startup || wellknown.Passing(taint.Key.Text) || w.cluster.Passing(pool, taint) {
+		passing := taint.Startup || wellknown.Passing(taint.Key.Text) || w.cluster.Passing(pool, taint)
+		if passing || !taint.Effect.Is(model.NoExecute) {
 			continue
 		}
-		if entry, _ := w.Decider(taint); entry != nil && entry.Seconds.Filled() && !entry.Span.IsZero() {
+		if entry, _ := w.Decider(taint); entry != nil && hasOwnLimit(*entry) {
 			return entry, taint
 		}
 	}
@@ -61,7 +73,8 @@ func timedEntry(w placed, shape placement.Judged) (*model.Toleration, *model.Tai
 
 // onlyLoops reports whether the workload has, for certain, no pool that it could stay in.
 func onlyLoops(w placed, shape placement.Judged) bool {
-	return (w.cluster.Complete || w.SinglesOut(shape.Pools[0])) && !slices.ContainsFunc(w.shapes, func(other placement.Judged) bool {
+	allPoolsKnown := w.cluster.Complete || w.SinglesOut(shape.Pools[0])
+	return allPoolsKnown && !slices.ContainsFunc(w.shapes, func(other placement.Judged) bool {
 		entry, _ := timedEntry(w, other)
 		return entry == nil && other.Fit() != placement.No
 	})

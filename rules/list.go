@@ -29,7 +29,8 @@ func newList(object *model.Object, entries *model.TolerationList) *list {
 	if len(l.Entries) < 2 {
 		return l
 	}
-	l.byMatch, l.twins = map[match][]int{}, map[int]int{}
+	l.byMatch = map[match][]int{}
+	l.twins = map[int]int{}
 	type identity struct {
 		match
 		seconds string
@@ -53,7 +54,8 @@ func newList(object *model.Object, entries *model.TolerationList) *list {
 			l.twins[i] = earlier
 			continue
 		}
-		first[id], l.byMatch[id.match] = i, append(l.byMatch[id.match], i)
+		first[id] = i
+		l.byMatch[id.match] = append(l.byMatch[id.match], i)
 	}
 	return l
 }

@@ -29,7 +29,12 @@ var overriddenTolerations = rule{
 }
 
 func lossFinding(object *model.Object, loss model.Loss) model.Finding {
-	finding := model.Finding{Span: loss.Span, Entry: loss.Entry, Subject: strings.Join(loss.Lost, " "), Related: []model.Related{{Span: loss.First, Message: "this is lost"}}}
+	finding := model.Finding{
+		Span:    loss.Span,
+		Entry:   loss.Entry,
+		Subject: strings.Join(loss.Lost, " "),
+		Related: []model.Related{{Span: loss.First, Message: "this is lost"}},
+	}
 	lost := "the toleration " + validate.Quote(loss.Lost[0])
 	if more := len(loss.Lost) - 1; more > 0 {
 		lost += " and " + strconv.Itoa(more) + " more"

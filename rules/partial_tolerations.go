@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
@@ -20,8 +19,9 @@ var partialTolerations = rule{
 		for _, missed := range p.unit.Missed {
 			finding := model.Finding{
 				Span: missed.Object.Span, Subject: missed.Object.Kind,
-				Message: fmt.Sprintf("no value can give %s tolerations, although %s takes them, so it cannot follow onto tainted nodes", missed.Object, missed.Reached),
-				Hint:    "print the same value in this pod spec, or one of its own",
+				Message: fmt.Sprintf("no value can give %s tolerations, although %s takes them, so it cannot follow onto tainted nodes",
+					missed.Object, missed.Reached),
+				Hint: "print the same value in this pod spec, or one of its own",
 			}
 			if !missed.SetAt.IsZero() {
 				finding.Related = []model.Related{{Span: missed.SetAt, Message: "this entry does not reach it"}}
@@ -32,17 +32,4 @@ var partialTolerations = rule{
 			p.reportIn(missed.Object, finding)
 		}
 	},
-}
-
-// withoutExplained drops the findings of this rule for the pods that unschedulable-workload has more to say of.
-func withoutExplained(findings []model.Finding) []model.Finding {
-	worst := map[model.Position]model.Severity{}
-	for _, finding := range findings {
-		if position := finding.Span.Position(); finding.Rule == unschedulableWorkload.Name {
-			worst[position] = max(worst[position], finding.Severity)
-		}
-	}
-	return slices.DeleteFunc(findings, func(finding model.Finding) bool {
-		return finding.Rule == partialTolerations.Name && worst[finding.Span.Position()] >= min(finding.Severity, model.Warning)
-	})
 }

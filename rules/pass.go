@@ -15,17 +15,40 @@ type pass struct {
 	options  Options
 	clusters map[*model.Cluster]*clusterFacts
 	views    *placement.Views
+	placed   map[*model.Unit][]placed
 
-	unit   *model.Unit
-	lists  []*list
-	placed []placed
-	rule   *rule
+	unit  *model.Unit
+	lists []*list
+	rule  *rule
 
-	findings []model.Finding
+	findings []found
+}
+
+func newPass(input *model.Input, options Options) *pass {
+	return &pass{
+		input:    input,
+		options:  options,
+		clusters: map[*model.Cluster]*clusterFacts{},
+		views:    placement.NewViews(input),
+		placed:   map[*model.Unit][]placed{},
+	}
+}
+
+// checkUnit runs rules over one unit.
+func (p *pass) checkUnit(unit *model.Unit, rules []*rule) {
+	p.enter(unit)
+	for _, r := range rules {
+		applies := unit.Scope == model.Reported || r.NeedsCluster
+		if applies && r.check != nil {
+			p.rule = r
+			r.check(p)
+		}
+	}
 }
 
 func (p *pass) enter(unit *model.Unit) {
-	p.unit, p.lists, p.placed = unit, p.lists[:0], nil
+	p.unit = unit
+	p.lists = p.lists[:0]
 	for _, object := range unit.Objects {
 		for i := range object.Lists {
 			p.lists = append(p.lists, newList(object, &object.Lists[i]))
@@ -33,31 +56,47 @@ func (p *pass) enter(unit *model.Unit) {
 	}
 }
 
-// report records a finding of the current rule, at the rule's usual level unless it has one.
-func (p *pass) report(finding model.Finding) {
+// found makes a finding the current rule's, at the rule's usual level unless it has one.
+func (p *pass) found(finding model.Finding) found {
 	finding.Rule = p.rule.Name
 	finding.Severity = cmp.Or(p.options.Levels[p.rule.Name], finding.Severity, p.rule.Severity)
-	p.findings = append(p.findings, finding)
+	return found{Finding: finding, rule: p.rule}
 }
 
-// reportIn records a finding in an object.
-func (p *pass) reportIn(object *model.Object, finding model.Finding) {
+// foundIn is found for a finding about an object.
+func (p *pass) foundIn(object *model.Object, finding model.Finding) found {
+	f := p.found(finding)
 	if object.Kind != "" {
-		finding.Objects = []model.ObjectRef{object.ObjectRef}
+		f.Objects = []model.ObjectRef{object.ObjectRef}
 	}
-	finding.Ignore = object.Ignore
-	p.report(finding)
+	f.Ignore = object.Ignore
+	f.workload = object.Span.Position()
+	return f
+}
+
+// report records a finding of the current rule.
+func (p *pass) report(finding model.Finding) {
+	p.findings = append(p.findings, p.found(finding))
+}
+
+// reportIn records a finding about an object.
+func (p *pass) reportIn(object *model.Object, finding model.Finding) {
+	p.findings = append(p.findings, p.foundIn(object, finding))
 }
 
 // reportEntry records a finding about a toleration, at its first line unless the finding has a span.
 func (p *pass) reportEntry(l *list, entry *model.Toleration, finding model.Finding) {
-	finding.Span, finding.Entry, finding.Subject = finding.Span.Or(entry.Span), entry.Span, entry.String()
+	finding.Span = finding.Span.Or(entry.Span)
+	finding.Entry = entry.Span
+	finding.Subject = entry.String()
 	p.reportIn(l.object, finding)
 }
 
 // reportTaint records a finding about a taint, at its first line unless the finding has a span.
 func (p *pass) reportTaint(taints *model.TaintList, taint *model.Taint, finding model.Finding) {
-	finding.Span, finding.Entry, finding.Subject = finding.Span.Or(taint.Span), taint.Span, taint.String()
+	finding.Span = finding.Span.Or(taint.Span)
+	finding.Entry = taint.Span
+	finding.Subject = taint.String()
 	p.reportIn(&model.Object{ObjectRef: taints.Owner, Ignore: taints.Ignore}, finding)
 }
 

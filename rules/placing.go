@@ -12,7 +12,10 @@ import (
 // placed is a workload judged against one cluster, past the taints that come and go.
 type placed struct {
 	*placement.Workload
+	unit    *model.Unit
 	cluster *placement.View
+	// order is the place among the workloads of all units. It is set for checkCluster.
+	order int
 	// fits is the best fit in any pool.
 	fits   placement.Answer
 	shapes []placement.Judged
@@ -25,15 +28,15 @@ func (w placed) blocked() []placement.Judged {
 	})
 }
 
-// workloads yields the pods of the unit in each of its clusters, if it is deployed as it stands.
-func (p *pass) workloads() iter.Seq2[*placement.Workload, *placement.View] {
+// workloads yields the pods of a unit in each of its clusters, if it is deployed as it stands.
+func (p *pass) workloads(unit *model.Unit) iter.Seq2[*placement.Workload, *placement.View] {
 	return func(yield func(*placement.Workload, *placement.View) bool) {
-		for _, object := range p.unit.Objects {
-			if len(object.Pods) == 0 || object.Kind == "PodTemplate" || p.unit.Base {
+		for _, object := range unit.Objects {
+			if len(object.Pods) == 0 || object.Kind == "PodTemplate" || unit.Base {
 				continue
 			}
-			for _, view := range p.views.For(p.unit) {
-				for _, w := range view.Admit(p.unit, object) {
+			for _, view := range p.views.For(unit) {
+				for _, w := range view.Admit(unit, object) {
 					if !yield(w, view) {
 						return
 					}
@@ -43,20 +46,21 @@ func (p *pass) workloads() iter.Seq2[*placement.Workload, *placement.View] {
 	}
 }
 
-// placements judges the unit's workloads in each of its clusters, once for all rules.
-func (p *pass) placements() []placed {
-	if p.placed != nil || len(p.unit.Clusters) == 0 {
-		return p.placed
+// placementsOf judges a unit's workloads in each of its clusters, once for all rules.
+func (p *pass) placementsOf(unit *model.Unit) []placed {
+	all, judged := p.placed[unit]
+	if judged || len(unit.Clusters) == 0 {
+		return all
 	}
-	p.placed = []placed{}
-	for w, view := range p.workloads() {
-		result := placed{Workload: w, cluster: view, shapes: view.Lasting(w)}
+	for w, view := range p.workloads(unit) {
+		result := placed{Workload: w, unit: unit, cluster: view, shapes: view.Lasting(w)}
 		for _, shape := range result.shapes {
 			result.fits = max(result.fits, shape.Fit())
 		}
-		p.placed = append(p.placed, result)
+		all = append(all, result)
 	}
-	return p.placed
+	p.placed[unit] = all
+	return all
 }
 
 // declaredAt is the related place of a pool's taint.

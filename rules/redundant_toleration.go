@@ -32,11 +32,13 @@ func reportRedundant(p *pass, l *list) {
 			continue
 		}
 		finding := model.Finding{
-			Message: fmt.Sprintf("the toleration %s of %s changes nothing, because %s covers it", quoted(entry), name(l.object.ObjectRef), quoted(&l.Entries[covers[0]])),
-			Hint:    "remove this entry, or narrow the wider one",
+			Message: fmt.Sprintf("the toleration %s of %s changes nothing, because %s covers it",
+				quoted(entry), name(l.object.ObjectRef), quoted(&l.Entries[covers[0]])),
+			Hint: "remove this entry, or narrow the wider one",
 		}
 		if len(covers) > 1 {
-			finding.Message = fmt.Sprintf("the toleration %s of %s changes nothing, because other entries cover it", quoted(entry), name(l.object.ObjectRef))
+			finding.Message = fmt.Sprintf("the toleration %s of %s changes nothing, because other entries cover it",
+				quoted(entry), name(l.object.ObjectRef))
 		}
 		for _, j := range covers {
 			finding.Related = append(finding.Related, model.Related{Span: l.Entries[j].Span, Message: "covered here"})

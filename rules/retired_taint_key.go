@@ -47,15 +47,18 @@ func (p *pass) retired(key string, object model.ObjectRef) (wellknown.Taint, boo
 	}
 	openShift := p.input.OpenShift || object.Kind == "DeploymentConfig" || strings.HasPrefix(object.Namespace, "openshift-")
 	carried := slices.ContainsFunc(p.unit.Clusters, func(cluster *model.Cluster) bool { return p.facts(cluster).onNodes[key] })
-	return known, !carried && (key != wellknown.Master || !openShift) && !p.isKnownTaint(key)
+	platformSetsIt := openShift && key == wellknown.Master
+	return known, !carried && !platformSetsIt && !p.isKnownTaint(key)
 }
 
 func (p *pass) retiredToleration(l *list, entry *model.Toleration) (wellknown.Taint, bool) {
 	known, retired := p.retired(entry.Key.Text, l.object.ObjectRef)
-	return known, retired && !l.Open && !l.Filter && !slices.ContainsFunc(l.Entries, func(other model.Toleration) bool {
-		return other.Key.Unknown || other.Key.Is(known.ReplacedBy) ||
-			other.Known() && other.Key.Is("") && (other.Effect.Is("") || other.Effect.Is(entry.Effect.Text))
-	})
+	coversReplacement := func(other model.Toleration) bool {
+		anyKey := other.Known() && other.Key.Is("")
+		sameEffect := other.Effect.Is("") || other.Effect.Is(entry.Effect.Text)
+		return other.Key.Unknown || other.Key.Is(known.ReplacedBy) || (anyKey && sameEffect)
+	}
+	return known, retired && !l.Open && !l.Filter && !slices.ContainsFunc(l.Entries, coversReplacement)
 }
 
 func reportRetiredTaints(p *pass, taints *model.TaintList) {
@@ -63,16 +66,19 @@ func reportRetiredTaints(p *pass, taints *model.TaintList) {
 		taint := &taints.Entries[i]
 		known, retired := p.retired(taint.Key.Text, taints.Owner)
 		// A Node is a record of what is there, not a choice.
-		if !retired || !taint.Known() || taint.Implied || taints.Open || taints.Owner.Kind == "Node" || p.hasTaintKey(taints, known.ReplacedBy) {
+		chosen := taint.Known() && !taint.Implied && taints.Owner.Kind != "Node"
+		if !retired || !chosen || taints.Open || p.hasTaintKey(taints, known.ReplacedBy) {
 			continue
 		}
 		finding := model.Finding{
-			Span:    taint.Key.TextSpan,
-			Message: fmt.Sprintf("%s sets the taint %q, which has been replaced by %q, so current add-ons do not tolerate it", name(taints.Owner), known.Key, known.ReplacedBy),
-			Hint:    "use " + known.ReplacedBy,
+			Span: taint.Key.TextSpan,
+			Message: fmt.Sprintf("%s sets the taint %q, which has been replaced by %q, so current add-ons do not tolerate it",
+				name(taints.Owner), known.Key, known.ReplacedBy),
+			Hint: "use " + known.ReplacedBy,
 		}
 		if taint.Removal {
-			finding.Message = fmt.Sprintf("this removes the taint %q, but current nodes have %q, so the command fails and that taint stays", known.Key, known.ReplacedBy)
+			finding.Message = fmt.Sprintf("this removes the taint %q, but current nodes have %q, so the command fails and that taint stays",
+				known.Key, known.ReplacedBy)
 		}
 		p.reportTaint(taints, taint, finding)
 	}

@@ -2,14 +2,19 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/kubetaint/kubetaint/internal/model"
-	"github.com/kubetaint/kubetaint/internal/placement"
 )
 
-// rule is a description and a function over one unit.
+// rule is a description and a check, of one unit or of one cluster.
 type rule struct {
 	model.RuleInfo
 	check func(*pass)
+	// checkCluster is for a rule that needs all the workloads of a cluster at once.
+	checkCluster func(*clusterPass)
+	// supersedes are the rules that stay silent about a workload which this one reports.
+	supersedes []*rule
 }
 
 var all = []*rule{
@@ -40,18 +45,16 @@ type Options struct {
 
 // Check runs the rules. A line that several units show gives a finding in each.
 func Check(input *model.Input, options Options) []model.Finding {
-	p := &pass{input: input, options: options, views: placement.NewViews(input), clusters: map[*model.Cluster]*clusterFacts{}}
+	enabled := slices.DeleteFunc(slices.Clone(all), func(r *rule) bool {
+		level, set := options.Levels[r.Name]
+		return set && level == model.Off
+	})
+	p := newPass(input, options)
 	for _, unit := range input.Units {
-		if unit.Scope == model.Context {
-			continue
-		}
-		p.enter(unit)
-		for _, r := range all {
-			if level, set := options.Levels[r.Name]; (!set || level != model.Off) && (unit.Scope == model.Reported || r.NeedsCluster) && r.check != nil {
-				p.rule = r
-				r.check(p)
-			}
+		if unit.Scope != model.Context {
+			p.checkUnit(unit, enabled)
 		}
 	}
-	return withoutExplained(p.findings)
+	p.checkClusters(enabled)
+	return withoutSuperseded(p.findings)
 }

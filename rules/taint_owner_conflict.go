@@ -47,9 +47,12 @@ var taintOwnerConflict = rule{
 				continue
 			}
 			p.reportIn(&model.Object{ObjectRef: taints.Owner}, model.Finding{
-				Span: taints.Claim.Span, Subject: taints.Claim.Node, Related: []model.Related{{Span: first.Claim.Span, Message: "the other owner"}},
-				Message: fmt.Sprintf("%s and %s both own all taints of node %q, so one replaces the other's or fails", taints.Owner, first.Owner, taints.Claim.Node),
-				Hint:    "put all taint blocks of the node in one resource",
+				Span:    taints.Claim.Span,
+				Subject: taints.Claim.Node,
+				Related: []model.Related{{Span: first.Claim.Span, Message: "the other owner"}},
+				Message: fmt.Sprintf("%s and %s both own all taints of node %q, so one replaces the other's or fails",
+					taints.Owner, first.Owner, taints.Claim.Node),
+				Hint: "put all taint blocks of the node in one resource",
 			})
 		}
 	},

@@ -32,7 +32,9 @@ var unmatchedToleration = rule{
 		for _, l := range p.lists {
 			tolerated := map[*model.Taint]bool{}
 			for _, entry := range l.sound() {
-				if _, retired := p.retiredToleration(l, entry); !retired && !l.Filter && entry.Key.Filled() && !p.isKnownTaint(entry.Key.Text) {
+				_, retired := p.retiredToleration(l, entry)
+				exempt := retired || l.Filter || p.isKnownTaint(entry.Key.Text)
+				if entry.Key.Filled() && !exempt {
 					reportUnmatched(p, l, entry, tolerated)
 				}
 			}
@@ -61,11 +63,14 @@ func reportUnmatched(p *pass, l *list, entry *model.Toleration, tolerated map[*m
 		mayHost := func(pool *model.Pool) bool { return cluster.MayHost(l.Selection, pool) }
 		miss := nearestMiss(entry, p.facts(cluster.Cluster).taints, isTolerated, mayHost)
 		needsEvidence := wellKnown || cluster.OnlyIncidental()
-		if miss.excluded || needsEvidence && !miss.likely || miss.otherKey && p.writesTaint(entry.Key.Text) {
+		lacksEvidence := needsEvidence && !miss.likely
+		writtenElsewhere := miss.otherKey && p.writesTaint(entry.Key.Text)
+		if miss.excluded || lacksEvidence || writtenElsewhere {
 			continue
 		}
 		finding := unmatchedFinding(l.object, entry, cluster, miss)
-		if !cluster.Complete && !miss.likely || slices.ContainsFunc(p.unit.Clusters, matches) {
+		poolMayBeUnseen := !cluster.Complete && !miss.likely
+		if poolMayBeUnseen || slices.ContainsFunc(p.unit.Clusters, matches) {
 			finding.Severity = model.Note
 		}
 		p.reportEntry(l, entry, finding)
@@ -147,12 +152,14 @@ func distinctive(value string) bool {
 
 func unmatchedFinding(object *model.Object, entry *model.Toleration, cluster *placement.View, miss miss) model.Finding {
 	finding := model.Finding{
-		Message:  fmt.Sprintf("the toleration %s of %s matches no taint of the cluster", quoted(entry), name(object.ObjectRef)),
-		Hint:     "remove the entry; if the taint is set at run time or its pool is scaled to zero, list the key under known-taints or add the pool to the cluster",
+		Message: fmt.Sprintf("the toleration %s of %s matches no taint of the cluster", quoted(entry), name(object.ObjectRef)),
+		Hint: "remove the entry; if the taint is set at run time or its pool is scaled to zero, " +
+			"list the key under known-taints or add the pool to the cluster",
 		Clusters: clusterNames(cluster),
 	}
 	if !cluster.Complete {
-		finding.Message = fmt.Sprintf("the toleration %s of %s matches no taint of the pools that are known", quoted(entry), name(object.ObjectRef))
+		finding.Message = fmt.Sprintf("the toleration %s of %s matches no taint of the pools that are known",
+			quoted(entry), name(object.ObjectRef))
 		finding.Hint = "if its pool is declared elsewhere, all is well; give the whole cluster with --cluster to be sure"
 	}
 	if meant := wellknown.Misspelt(entry.Key.Text); meant != "" {

@@ -21,8 +21,9 @@ var unschedulableWorkload = rule{
 		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
 		NeedsCluster: true,
 	},
+	supersedes: []*rule{&partialTolerations},
 	check: func(p *pass) {
-		for _, w := range p.placements() {
+		for _, w := range p.placementsOf(p.unit) {
 			if w.fits == placement.No {
 				if blocked := w.blocked(); len(blocked) > 0 {
 					p.reportIn(w.Object, unschedulableFinding(w, blocked))
@@ -47,9 +48,15 @@ func unschedulableFinding(w placed, blocked []placement.Judged) model.Finding {
 	nearest := slices.MinFunc(blocked, func(a, b placement.Judged) int { return cmp.Compare(distance(a), distance(b)) })
 	pool := nearest.Pools[0]
 	var taints []string
-	finding := model.Finding{Span: w.Object.Span, Subject: w.Object.Kind, Clusters: clusterNames(w.cluster), Hint: "to run it there, add the toleration " + toPaste(nearest.Blockers)}
+	finding := model.Finding{
+		Span:     w.Object.Span,
+		Subject:  w.Object.Kind,
+		Clusters: clusterNames(w.cluster),
+		Hint:     "to run it there, add the toleration " + toPaste(nearest.Blockers),
+	}
 	for _, taint := range nearest.Blockers {
-		taints, finding.Related = append(taints, quoted(taint)), append(finding.Related, declaredAt(pool, taint))
+		taints = append(taints, quoted(taint))
+		finding.Related = append(finding.Related, declaredAt(pool, taint))
 	}
 	cause := fmt.Sprintf("it does not tolerate %s on %s", spell.Join(taints, "and"), pool)
 	switch {
@@ -60,9 +67,11 @@ func unschedulableFinding(w placed, blocked []placement.Judged) model.Finding {
 	case w.cluster.Complete:
 		finding.Message = fmt.Sprintf("%s fits no pool, so it stays Pending: %s", w.Object, cause)
 	case w.SinglesOut(pool):
-		finding.Severity, finding.Message = model.Warning, fmt.Sprintf("%s cannot run on the pools that it selects: %s", w.Object, cause)
+		finding.Severity = model.Warning
+		finding.Message = fmt.Sprintf("%s cannot run on the pools that it selects: %s", w.Object, cause)
 	default:
-		finding.Severity, finding.Message = model.Note, fmt.Sprintf("%s fits none of the pools that are known: %s", w.Object, cause)
+		finding.Severity = model.Note
+		finding.Message = fmt.Sprintf("%s fits none of the pools that are known: %s", w.Object, cause)
 		finding.Hint = "if other pools are declared elsewhere, all is well; " + finding.Hint
 	}
 	if w.cluster.Complete && pool.Format == model.NodeFormat {

@@ -38,14 +38,21 @@ func (w *Workload) Judge(pool *model.Pool, passing Passing) Verdict {
 	verdict.Selected = min(verdict.Selected, w.boundTo(pool))
 	for i := range pool.Taints {
 		taint := &pool.Taints[i]
-		if tolerated := w.admitted(pool, taint); tolerated != Yes && (passing == nil || !passing(pool, taint)) {
-			if verdict.Tolerated = min(verdict.Tolerated, tolerated); tolerated == No {
-				verdict.Blockers = append(verdict.Blockers, taint)
-			}
+		tolerated := w.admitted(pool, taint)
+		if tolerated == Yes {
+			continue
+		}
+		if passing != nil && passing(pool, taint) {
+			continue
+		}
+		verdict.Tolerated = min(verdict.Tolerated, tolerated)
+		if tolerated == No {
+			verdict.Blockers = append(verdict.Blockers, taint)
 		}
 	}
 	if pool.Unknown {
-		verdict.Tolerated, verdict.Blockers = Unknown, nil
+		verdict.Tolerated = Unknown
+		verdict.Blockers = nil
 	}
 	return verdict
 }
@@ -63,15 +70,23 @@ func (w *Workload) boundTo(pool *model.Pool) Answer {
 
 // admitted says whether one taint lets the pod in. A pod that names its node gets past the scheduler, and so past NoSchedule.
 func (w *Workload) admitted(pool *model.Pool, taint *model.Taint) Answer {
-	if taint.Startup || taint.Effect.Is(model.PreferNoSchedule) || taint.Effect.Is(model.NoSchedule) && !w.Pod.NodeName.Is("") {
+	skipsScheduler := taint.Effect.Is(model.NoSchedule) && !w.Pod.NodeName.Is("")
+	if taint.Startup || taint.Effect.Is(model.PreferNoSchedule) || skipsScheduler {
 		return Yes
 	}
-	tolerated, key := w.Tolerates(taint), taint.Key.Text
-	// GKE may add the toleration to a pod that selects one of these.
-	if tolerated == No && (key == wellknown.Arch || key == wellknown.ComputeClass) && (taint.Implied || pool.Labels[wellknown.GKEPoolLabel] != "") && slices.Contains(w.keys(), key) {
+	tolerated := w.Tolerates(taint)
+	if tolerated == No && w.gkeMayTolerate(pool, taint) {
 		return Unknown
 	}
 	return tolerated
+}
+
+// gkeMayTolerate reports whether a taint is one that GKE may tolerate for a pod which selects its key.
+func (w *Workload) gkeMayTolerate(pool *model.Pool, taint *model.Taint) bool {
+	key := taint.Key.Text
+	managedKey := key == wellknown.Arch || key == wellknown.ComputeClass
+	onGKE := taint.Implied || pool.Labels[wellknown.GKEPoolLabel] != ""
+	return managedKey && onGKE && slices.Contains(w.keys(), key)
 }
 
 // keys returns the labels that the workload's selection looks at, in order.
@@ -92,18 +107,21 @@ func (w *Workload) keys() []string {
 // SinglesOut reports whether the workload asks for a pool by a label that the pool declares, and that others need not have.
 func (w *Workload) SinglesOut(pool *model.Pool) bool {
 	asksFor := func(n need) bool {
-		_, declared := pool.Labels[n.key]
-		declared = declared || !wellknown.PlatformLabel(n.key) && slices.ContainsFunc(pool.Requirements, func(r model.Requirement) bool { return r.Key == n.key })
+		_, labelled := pool.Labels[n.key]
+		required := !wellknown.PlatformLabel(n.key) && limitsLabel(pool, n.key)
+		declared := labelled || required
 		// Windows nodes are never the default, so asking for them is asking for their pools.
 		distinctive := !wellknown.CommonLabel(n.key) || pool.Labels[n.key] == "windows"
 		return declared && distinctive && n.meets(pool) == Yes && !n.holds(nil)
 	}
-	return w.Pod.NodeName.Filled() && w.boundTo(pool) == Yes || slices.ContainsFunc(w.terms, func(term []need) bool { return slices.ContainsFunc(term, asksFor) })
+	bound := w.Pod.NodeName.Filled() && w.boundTo(pool) == Yes
+	return bound || slices.ContainsFunc(w.terms, func(term []need) bool { return slices.ContainsFunc(term, asksFor) })
 }
 
 // Reasons says why the workload does not fit a pool, or why that is unknown, as the scheduler would see it now.
 func (w *Workload) Reasons(pool *model.Pool, verdict Verdict) []string {
-	reasons, fit := []string{}, verdict.Fit()
+	reasons := []string{}
+	fit := verdict.Fit()
 	if fit == Yes {
 		return reasons
 	}

@@ -38,7 +38,9 @@ func (t *Table) Impact(taints []model.Taint, chosen func(*model.Pool) bool) []Ch
 			after := retainted(shape[0], taints)
 			remains = remains || w.Judge(after, nil).Fit() != No
 			if change := w.change(shape[0], after, taints); change.Kind != "" {
-				change.Workload, change.Cluster, change.Pools = w, t.Cluster, shape
+				change.Workload = w
+				change.Cluster = t.Cluster
+				change.Pools = shape
 				changes = append(changes, change)
 			}
 		}
@@ -57,7 +59,8 @@ func retainted(pool *model.Pool, taints []model.Taint) *model.Pool {
 	for _, taint := range taints {
 		replaces := taint
 		replaces.Removal = true
-		if after.Taints = slices.DeleteFunc(after.Taints, func(old model.Taint) bool { return replaces.Removes(&old) }); !taint.Removal {
+		after.Taints = slices.DeleteFunc(after.Taints, func(old model.Taint) bool { return replaces.Removes(&old) })
+		if !taint.Removal {
 			after.Taints = append(after.Taints, taint)
 		}
 	}
@@ -73,27 +76,37 @@ func (w *Workload) change(before, after *model.Pool, taints []model.Taint) Chang
 	evicts, blocks := No, No
 	for i := range taints {
 		taint := &taints[i]
-		if taint.Removal || slices.ContainsFunc(before.Taints, func(old model.Taint) bool { return !old.Startup && old.String() == taint.String() }) {
+		isSame := func(old model.Taint) bool { return !old.Startup && old.String() == taint.String() }
+		if taint.Removal || slices.ContainsFunc(before.Taints, isSame) {
 			continue
 		}
 		_, limited := w.stay(taint)
-		evicts, blocks = max(evicts, limited), max(blocks, Yes-w.admitted(after, taint))
+		evicts = max(evicts, limited)
+		blocks = max(blocks, Yes-w.admitted(after, taint))
 	}
 	switch {
 	case running != No && evicts != No:
-		change, first := Change{Kind: Evicted, Uncertain: min(running, evicts) == Unknown}, true
-		for i := range after.Taints {
-			if seconds, limited := w.stay(&after.Taints[i]); limited == Yes && (first || seconds < change.AfterSeconds) {
-				change.AfterSeconds, first = seconds, false
-			}
-		}
-		return change
+		return Change{Kind: Evicted, AfterSeconds: w.shortestStay(after), Uncertain: min(running, evicts) == Unknown}
 	case was != No && blocks != No:
 		return Change{Kind: Blocked, Uncertain: min(was, blocks) == Unknown}
 	case was == No && will != No:
 		return Change{Kind: Admitted, Uncertain: will == Unknown}
 	}
 	return Change{}
+}
+
+// shortestStay returns the seconds until the first certain eviction from a pool, or zero if none is certain.
+func (w *Workload) shortestStay(pool *model.Pool) int64 {
+	var stays []int64
+	for i := range pool.Taints {
+		if seconds, limited := w.stay(&pool.Taints[i]); limited == Yes {
+			stays = append(stays, seconds)
+		}
+	}
+	if len(stays) == 0 {
+		return 0
+	}
+	return slices.Min(stays)
 }
 
 // stay says whether a taint evicts the pod, and after how many seconds.

@@ -41,7 +41,8 @@ func needs(requirements []model.Requirement) []need {
 	for _, requirement := range requirements {
 		index := slices.IndexFunc(all, func(n need) bool { return n.key == requirement.Key })
 		if index < 0 {
-			index, all = len(all), append(all, need{key: requirement.Key})
+			index = len(all)
+			all = append(all, need{key: requirement.Key})
 		}
 		all[index].requirements = append(all[index].requirements, requirement)
 	}
@@ -55,7 +56,8 @@ func needs(requirements []model.Requirement) []need {
 func test(requirements []model.Requirement) func(value *string) bool {
 	var term corev1.NodeSelectorTerm
 	for _, r := range requirements {
-		switch converted := (corev1.NodeSelectorRequirement{Key: r.Key, Operator: corev1.NodeSelectorOperator(r.Operator), Values: r.Values}); {
+		converted := corev1.NodeSelectorRequirement{Key: r.Key, Operator: corev1.NodeSelectorOperator(r.Operator), Values: r.Values}
+		switch {
 		case r.Operator == model.Undecided:
 			return nil
 		case r.Key == model.NodeNameKey:
@@ -69,7 +71,8 @@ func test(requirements []model.Requirement) func(value *string) bool {
 	return func(value *string) bool {
 		node := &corev1.Node{}
 		if value != nil {
-			node.Name, node.Labels = *value, map[string]string{requirements[0].Key: *value}
+			node.Name = *value
+			node.Labels = map[string]string{requirements[0].Key: *value}
 		}
 		matches, _ := selector.Match(node) // a term that is invalid matches nothing
 		return matches
@@ -88,14 +91,27 @@ func (n need) meets(pool *model.Pool) Answer {
 	if listed {
 		return answer(n.holds(&value))
 	}
-	if limits := slices.DeleteFunc(slices.Clone(pool.Requirements), func(r model.Requirement) bool { return r.Key != n.key }); len(limits) > 0 {
+	limits := slices.DeleteFunc(slices.Clone(pool.Requirements), func(r model.Requirement) bool { return r.Key != n.key })
+	if len(limits) > 0 {
 		return n.meetsLimits(limits)
 	}
-	hidden := n.key == model.NodeNameKey || pool.LabelsKnown == model.Open || pool.LabelsKnown == model.Declared && wellknown.PlatformLabel(n.key) && !namesOtherPools(n.key, pool)
-	if hidden {
+	if mayHaveUnlisted(pool, n.key) {
 		return Unknown
 	}
 	return answer(n.holds(nil))
+}
+
+// mayHaveUnlisted reports whether a pool's nodes may have a label that its declaration does not list.
+func mayHaveUnlisted(pool *model.Pool, key string) bool {
+	if key == model.NodeNameKey || pool.LabelsKnown == model.Open {
+		return true
+	}
+	return pool.LabelsKnown == model.Declared && wellknown.PlatformLabel(key) && !namesOtherPools(key, pool)
+}
+
+// limitsLabel reports whether one of a pool's requirements is about a label.
+func limitsLabel(pool *model.Pool, key string) bool {
+	return slices.ContainsFunc(pool.Requirements, func(r model.Requirement) bool { return r.Key == key })
 }
 
 // namesOtherPools reports whether only nodes that something else makes have a label.
@@ -108,7 +124,7 @@ func namesOtherPools(key string, pool *model.Pool) bool {
 
 // meetsLimits looks for a value that Karpenter may give the label, and that the pod accepts.
 func (n need) meetsLimits(limits []model.Requirement) Answer {
-	candidates, listed := []*string{nil, new("any-other-value")}, false
+	candidates := []*string{nil, new("any-other-value")}
 	for _, requirement := range slices.Concat(n.requirements, limits) {
 		for _, value := range requirement.Values {
 			candidates = append(candidates, &value)
@@ -117,8 +133,10 @@ func (n need) meetsLimits(limits []model.Requirement) Answer {
 			}
 		}
 	}
+	listed := false
 	for _, limit := range limits {
-		if listed = listed || limit.Operator == model.In; limit.Operator == model.Undecided {
+		listed = listed || limit.Operator == model.In
+		if limit.Operator == model.Undecided {
 			return Unknown
 		}
 		allows := limitTest(limit)
@@ -139,7 +157,8 @@ func limitTest(limit model.Requirement) func(value *string) bool {
 	}
 	holds := test([]model.Requirement{limit})
 	return func(value *string) bool {
-		return inclusive && value != nil && slices.Contains(limit.Values, *value) || holds(value)
+		atBound := inclusive && value != nil && slices.Contains(limit.Values, *value)
+		return atBound || holds(value)
 	}
 }
 
@@ -167,7 +186,7 @@ func (n need) explain(pool *model.Pool, met Answer) string {
 		has = fmt.Sprintf("the pool has %s=%s", n.key, value)
 	case n.key == model.NodeNameKey:
 		has = "this is another node"
-	case slices.ContainsFunc(pool.Requirements, func(r model.Requirement) bool { return r.Key == n.key }):
+	case limitsLabel(pool, n.key):
 		has = "the pool's requirements rule that out"
 	}
 	return "it needs " + strings.Join(asked, " and ") + ", and " + has

@@ -19,13 +19,16 @@ type Shapes struct {
 
 // NewShapes groups pools by everything but their labels.
 func NewShapes(pools []*model.Pool) *Shapes {
-	return &Shapes{byKeys: map[string][]Shape{}, alike: Group(pools, func(pool *model.Pool) string {
-		var taints []string
-		for _, taint := range pool.Taints {
-			taints = append(taints, fmt.Sprint(taint.String(), taint.Startup, taint.Implied))
-		}
-		return fmt.Sprint(pool.Format, pool.Unknown, pool.Incidental, pool.LabelsKnown, pool.Requirements, taints, pool.Labels[wellknown.GKEPoolLabel] != "")
-	})}
+	return &Shapes{alike: Group(pools, identityWithoutLabels), byKeys: map[string][]Shape{}}
+}
+
+func identityWithoutLabels(pool *model.Pool) string {
+	var taints []string
+	for _, taint := range pool.Taints {
+		taints = append(taints, fmt.Sprint(taint.String(), taint.Startup, taint.Implied))
+	}
+	onGKE := pool.Labels[wellknown.GKEPoolLabel] != ""
+	return fmt.Sprint(pool.Format, pool.Unknown, pool.Incidental, pool.LabelsKnown, pool.Requirements, taints, onGKE)
 }
 
 // Group gathers the pools that have the same identity, in the order of their first.
@@ -36,7 +39,9 @@ func Group(pools []*model.Pool, identity func(*model.Pool) string) []Shape {
 		key := identity(pool)
 		index, seen := indexes[key]
 		if !seen {
-			index, indexes[key], shapes = len(shapes), len(shapes), append(shapes, nil)
+			index = len(shapes)
+			indexes[key] = index
+			shapes = append(shapes, nil)
 		}
 		shapes[index] = append(shapes[index], pool)
 	}
@@ -56,7 +61,8 @@ func (s *Shapes) For(w *Workload) []Shape {
 					if key == model.NodeNameKey {
 						value, listed = pool.Name, true
 					}
-					if identity.WriteByte(0); listed {
+					identity.WriteByte(0)
+					if listed {
 						identity.WriteString("=" + value)
 					}
 				}

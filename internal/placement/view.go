@@ -127,8 +127,13 @@ func (v *View) Lasting(w *Workload) []Judged {
 	var all []Judged
 	for _, shape := range v.shapes.For(w) {
 		verdict := w.Judge(shape[0], v.Passing)
-		onlyImplied := len(verdict.Blockers) > 0 && !slices.ContainsFunc(verdict.Blockers, func(taint *model.Taint) bool { return !taint.Implied })
-		if !v.isIncidental(shape[0]) || w.SinglesOut(shape[0]) && !onlyImplied {
+		isWritten := func(taint *model.Taint) bool { return !taint.Implied }
+		onlyImplied := len(verdict.Blockers) > 0 && !slices.ContainsFunc(verdict.Blockers, isWritten)
+		counts := !v.isIncidental(shape[0])
+		if !counts && !onlyImplied {
+			counts = w.SinglesOut(shape[0])
+		}
+		if counts {
 			all = append(all, Judged{verdict, shape})
 		}
 	}

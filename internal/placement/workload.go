@@ -22,18 +22,29 @@ type Workload struct {
 }
 
 func exists(key, effect, seconds string) model.Toleration {
-	return model.Toleration{Key: model.Field{Text: key}, Operator: model.Field{Text: model.Exists}, Effect: model.Field{Text: effect}, Seconds: model.Field{Text: seconds}}
+	return model.Toleration{
+		Key:      model.Field{Text: key},
+		Operator: model.Field{Text: model.Exists},
+		Effect:   model.Field{Text: effect},
+		Seconds:  model.Field{Text: seconds},
+	}
 }
 
 func (w *Workload) addOwn() {
 	path := append(slices.Clip(w.Pod.Path), "tolerations")
 	for _, list := range w.Object.Lists {
 		if slices.Equal(list.Path, path) {
-			w.Tolerations, w.open = slices.Clone(list.Entries), w.open || list.Open || len(list.Defects) > 0
-		} else if !slices.ContainsFunc(w.Object.Pods, func(pod model.Pod) bool { return slices.Equal(pod.Path, list.Path[:max(len(list.Path)-1, 0)]) }) {
+			w.Tolerations = slices.Clone(list.Entries)
+			w.open = w.open || list.Open || len(list.Defects) > 0
+		} else if !belongsToAPod(w.Object, list) {
 			w.possible = append(w.possible, list.Entries...) // its operator may hand these down
 		}
 	}
+}
+
+func belongsToAPod(object *model.Object, list model.TolerationList) bool {
+	parent := list.Path[:max(len(list.Path)-1, 0)]
+	return slices.ContainsFunc(object.Pods, func(pod model.Pod) bool { return slices.Equal(pod.Path, parent) })
 }
 
 // IsDaemonSet reports whether the workload runs on every node that it fits.
@@ -71,7 +82,8 @@ func (w *Workload) overwrite(entry model.Toleration) {
 	found := false
 	for i, t := range w.Tolerations {
 		if t.Key.Is(entry.Key.Text) && t.Operator.Is(model.Exists) && t.Effect.Is(entry.Effect.Text) {
-			w.Tolerations[i], found = entry, true
+			w.Tolerations[i] = entry
+			found = true
 		}
 	}
 	if !found {

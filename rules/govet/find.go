@@ -101,7 +101,9 @@ func read(pass *analysis.Pass, file *ast.File) *reader {
 func (r *reader) listAt(node ast.Node) *list {
 	switch node := node.(type) {
 	case *ast.CallExpr:
-		if name, ok := node.Fun.(*ast.Ident); ok && name.Name == "append" && len(node.Args) > 1 && !node.Ellipsis.IsValid() && r.elementKind(node) != "" {
+		name, ok := node.Fun.(*ast.Ident)
+		isAppend := ok && name.Name == "append"
+		if isAppend && len(node.Args) > 1 && !node.Ellipsis.IsValid() && r.elementKind(node) != "" {
 			return &list{kind: r.elementKind(node), elements: node.Args[1:], end: node.Rparen}
 		}
 	case *ast.CompositeLit:
@@ -135,7 +137,8 @@ func namesAround(node ast.Node, stack []ast.Node) (names []string) {
 			}
 		case *ast.AssignStmt:
 			if len(names) == 0 {
-				add(parent.Lhs[min(max(slices.IndexFunc(parent.Rhs, func(e ast.Expr) bool { return e.End() >= node.End() }), 0), len(parent.Lhs)-1)])
+				index := slices.IndexFunc(parent.Rhs, func(e ast.Expr) bool { return e.End() >= node.End() })
+				add(parent.Lhs[min(max(index, 0), len(parent.Lhs)-1)])
 			}
 		case *ast.ValueSpec:
 			if len(names) == 0 {
@@ -156,7 +159,8 @@ func namesAround(node ast.Node, stack []ast.Node) (names []string) {
 	return names
 }
 
-// assignedFields returns the fields of a kind that the function sets. For a literal outside any, they are those set through its variable.
+// assignedFields returns the fields of a kind that the function sets.
+// For a literal outside any, they are those set through its variable.
 func (r *reader) assignedFields(file *ast.File, stack []ast.Node, kind string) map[string]bool {
 	var scope ast.Node = file
 	variable := ""
@@ -179,7 +183,8 @@ func (r *reader) assignedFields(file *ast.File, stack []ast.Node, kind string) m
 			targets = []ast.Expr{node.X}
 		}
 		for _, target := range targets {
-			if field, ok := target.(*ast.SelectorExpr); ok && strings.HasPrefix(types.ExprString(field.X), variable) && kindOf(r.TypesInfo.TypeOf(field.X)) == kind {
+			field, ok := target.(*ast.SelectorExpr)
+			if ok && strings.HasPrefix(types.ExprString(field.X), variable) && kindOf(r.TypesInfo.TypeOf(field.X)) == kind {
 				assigned[field.Sel.Name] = true
 			}
 		}

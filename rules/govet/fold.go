@@ -30,7 +30,12 @@ func (r *reader) fields(l *list, element ast.Expr, partial bool) map[string]mode
 			name, value = types.ExprString(pair.Key), pair.Value
 		}
 		text, known := r.fold(value)
-		fields[name] = model.Field{Text: text, Unknown: !known || l.assigned[name] || tree.HasPlaceholder(text), Span: spanOf(literal.Elts[i]), TextSpan: spanOf(value)}
+		fields[name] = model.Field{
+			Text:     text,
+			Unknown:  !known || l.assigned[name] || tree.HasPlaceholder(text),
+			Span:     spanOf(literal.Elts[i]),
+			TextSpan: spanOf(value),
+		}
 	}
 	return fields
 }
@@ -55,7 +60,14 @@ func (r *reader) fold(expression ast.Expr) (string, bool) {
 
 func (r *reader) toleration(l *list, element ast.Expr, partial bool) model.Toleration {
 	f := r.fields(l, element, partial)
-	entry := model.Toleration{Key: f["Key"], Operator: f["Operator"], Value: f["Value"], Effect: f["Effect"], Seconds: f["TolerationSeconds"], Span: spanOf(element)}
+	entry := model.Toleration{
+		Key:      f["Key"],
+		Operator: f["Operator"],
+		Value:    f["Value"],
+		Effect:   f["Effect"],
+		Seconds:  f["TolerationSeconds"],
+		Span:     spanOf(element),
+	}
 	// Whoever writes Gt or Lt in Go knows of their feature gate.
 	if validate.Toleration(&entry, true); len(entry.Defects) > 0 && !l.final && !partial {
 		return r.toleration(l, element, true)

@@ -24,7 +24,9 @@ Tests and generated files are skipped. A "// kubetaint:ignore RULE" comment supp
 	Run: run,
 }
 
-var wanted = []string{"malformed-toleration", "malformed-taint", "duplicate-toleration", "duplicate-taint", "shadowed-toleration", "retired-taint-key"}
+var wanted = []string{
+	"malformed-toleration", "malformed-taint", "duplicate-toleration", "duplicate-taint", "shadowed-toleration", "retired-taint-key",
+}
 
 func run(pass *analysis.Pass) (any, error) {
 	for _, file := range pass.Files {
@@ -62,7 +64,8 @@ func ignored(fset *token.FileSet, file *ast.File, finding model.Finding) bool {
 				continue
 			}
 			for _, span := range []model.Span{finding.Span, finding.Entry} {
-				above := line(int(group.End())) == line(span.Line)-1 && fset.Position(group.Pos()).Column <= fset.Position(token.Pos(span.Line)).Column
+				startsNoLater := fset.Position(group.Pos()).Column <= fset.Position(token.Pos(span.Line)).Column
+				above := startsNoLater && line(int(group.End())) == line(span.Line)-1
 				if above || line(int(comment.Pos())) == line(span.Line) {
 					return true
 				}
@@ -78,12 +81,19 @@ func (r *reader) diagnostic(finding model.Finding) analysis.Diagnostic {
 		Message: finding.Message + " (hint: " + finding.Hint + ") [" + finding.Rule + "]",
 	}
 	for _, related := range finding.Related {
-		diagnostic.Related = append(diagnostic.Related, analysis.RelatedInformation{Pos: token.Pos(related.Span.Line), End: token.Pos(related.Span.EndLine), Message: related.Message})
+		diagnostic.Related = append(diagnostic.Related, analysis.RelatedInformation{
+			Pos:     token.Pos(related.Span.Line),
+			End:     token.Pos(related.Span.EndLine),
+			Message: related.Message,
+		})
 	}
 	for _, l := range r.lists {
 		index := slices.IndexFunc(l.elements, func(element ast.Expr) bool { return element.Pos() == diagnostic.Pos })
 		if index > 0 && len(finding.Fixes) == 1 && finding.Fixes[0].Kind == model.RemoveEntry && !l.indexed {
-			diagnostic.SuggestedFixes = []analysis.SuggestedFix{{Message: "Remove the duplicate", TextEdits: []analysis.TextEdit{r.removal(l, index)}}}
+			diagnostic.SuggestedFixes = []analysis.SuggestedFix{{
+				Message:   "Remove the duplicate",
+				TextEdits: []analysis.TextEdit{r.removal(l, index)},
+			}}
 		}
 	}
 	return diagnostic

@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+)
+
+// clusterPass is one cluster, seen by one rule.
+type clusterPass struct {
+	*placement.View
+	// workloads are all that run in the cluster, including those that are read only for context.
+	workloads []placed
+	pass      *pass
+}
+
+// report records a finding about a workload, unless that is read only for context.
+func (c *clusterPass) report(w placed, finding model.Finding) {
+	if w.unit.Scope == model.Context {
+		return
+	}
+	finding.Clusters = clusterNames(c.View)
+	f := c.pass.foundIn(w.Object, finding)
+	f.order = w.order
+	c.pass.findings = append(c.pass.findings, f)
+}
+
+// checkClusters runs rules over each cluster.
+func (p *pass) checkClusters(rules []*rule) {
+	var workloads map[*placement.View][]placed
+	for _, r := range rules {
+		if r.checkCluster == nil {
+			continue
+		}
+		if workloads == nil {
+			workloads = p.placementsByCluster()
+		}
+		p.rule = r
+		start := len(p.findings)
+		for _, cluster := range p.input.Clusters {
+			view := p.views.Of(cluster)
+			r.checkCluster(&clusterPass{View: view, workloads: workloads[view], pass: p})
+		}
+		// Of the findings on one line the first gives the message, so they come in the order of the units, as with check.
+		slices.SortStableFunc(p.findings[start:], func(a, b found) int { return cmp.Compare(a.order, b.order) })
+	}
+}
+
+func (p *pass) placementsByCluster() map[*placement.View][]placed {
+	byCluster := map[*placement.View][]placed{}
+	order := 0
+	for _, unit := range p.input.Units {
+		for _, w := range p.placementsOf(unit) {
+			w.order = order
+			order++
+			byCluster[w.cluster] = append(byCluster[w.cluster], w)
+		}
+	}
+	return byCluster
+}
