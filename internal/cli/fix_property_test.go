@@ -110,13 +110,22 @@ func TestFixProperties(t *testing.T) {
 				before[name], want[name] = save(before[name]), save(want[name])
 			}
 			maps.Copy(before, files{"nodes.yaml": nodes, ".kubetaint.yaml": "rules: {eviction-loop: off, unmatched-toleration: off}\n"})
-			original, fixed := before.write(t), fixes(t, before, want)
-			lintJSON(t, fixed).expect(t)
-			for _, command := range []string{"place --why", "impact --taint k1=true:NoExecute --taint k2=true:NoExecute"} {
-				if was, is := execute(original, "", strings.Fields(command)...), execute(fixed, "", strings.Fields(command)...); onlyTwins && (was != is || was.code == exitFailure) {
-					t.Errorf("%s gave %+v, and now gives %+v", command, was, is)
-				}
+			fixed, left := fixes(t, before, want)
+			left.expect(t)
+			if onlyTwins {
+				expectSamePlacement(t, before.write(t), fixed)
 			}
 		})
+	}
+}
+
+func expectSamePlacement(t *testing.T, original, fixed string) {
+	t.Helper()
+	for _, command := range []string{"place --why", "impact --taint k1=true:NoExecute --taint k2=true:NoExecute"} {
+		was := execute(original, "", strings.Fields(command)...)
+		is := execute(fixed, "", strings.Fields(command)...)
+		if was != is || was.code == exitFailure {
+			t.Errorf("%s gave %+v, and now gives %+v", command, was, is)
+		}
 	}
 }

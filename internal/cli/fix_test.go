@@ -12,7 +12,8 @@ import (
 )
 
 // fixes runs --diff and --fix on copies of the files, and checks that both give the wanted bytes and that nothing is left to fix.
-func fixes(t *testing.T, before, want files, arguments ...string) (folder string) {
+// It returns the fixed copy and its findings.
+func fixes(t *testing.T, before, want files, arguments ...string) (folder string, left lintReport) {
 	t.Helper()
 	t.Run("diff", func(t *testing.T) {
 		needsGit(t)
@@ -35,12 +36,13 @@ func fixes(t *testing.T, before, want files, arguments ...string) (folder string
 		}
 	}
 	after := lintJSON(t, folder, append(arguments, "--fix")...)
-	if left := lintJSON(t, folder, arguments...); slices.ContainsFunc(left.Findings, func(f finding) bool { return f.Fixable }) {
+	left = lintJSON(t, folder, arguments...)
+	if slices.ContainsFunc(left.Findings, func(f finding) bool { return f.Fixable }) {
 		t.Errorf("what --fix left is called fixable: %+v", left.Findings)
 	}
 	after.expect(t, lintJSON(t, folder, append(arguments, "--fix")...).places()...)
 	expectChanges(t, folder, before, want)
-	return folder
+	return folder, left
 }
 
 // expectChanges checks that the files in want have those contents, and that the others are as before.

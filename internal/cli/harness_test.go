@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	// The tests start thousands of workers, which collect as seldom as those of the program.
+	_ "github.com/kubetaint/kubetaint/internal/gctune"
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -106,13 +107,17 @@ func TestInterruptLeavesNoWorkerAndNoFile(t *testing.T) {
 	ended, held, err := os.Pipe()
 	must(t, err)
 	command.ExtraFiles = []*os.File{held}
-	must(t, command.Start())
+	// A shell starts background jobs with interrupts ignored. A child inherits that, unless its parent handles them.
+	_, stop := signal.NotifyContext(t.Context(), os.Interrupt)
+	err = command.Start()
+	stop()
+	must(t, err)
 	must(t, held.Close())
 	time.Sleep(time.Second)
 	must(t, command.Process.Signal(os.Interrupt))
 	must(t, ended.SetReadDeadline(time.Now().Add(time.Minute)))
 	if _, err := ended.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
-		t.Errorf("a process is left: %v", err)
+		t.Fatalf("a process is left: %v", err)
 	}
 	if entries, _ := os.ReadDir(folder); command.Wait() == nil || len(entries) != 1 {
 		t.Errorf("it ended with %s and left %v", command.ProcessState, entries)

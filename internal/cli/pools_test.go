@@ -108,8 +108,8 @@ func TestASnapshotLosesNothing(t *testing.T) {
 		}
 		path := files{"pools.json": stored.stdout}.write(t) + "/pools.json"
 		again := strings.Fields(regexp.MustCompile(`--cluster \S+`).ReplaceAllString(strings.Join(c.arguments, " "), "") + " --cluster " + path)
-		for _, command := range []string{"pools", "place"} {
-			want := execute(folder, "", append([]string{command, "--format", "json"}, c.arguments...)...)
+		placed := execute(folder, "", append([]string{"place", "--format", "json"}, c.arguments...)...)
+		for command, want := range map[string]outcome{"pools": stored, "place": placed} {
 			if got := execute(folder, "", append([]string{command, "--format", "json"}, again...)...); got.stdout != want.stdout || got.code != exitClean {
 				t.Errorf("%s gives %s from the files, and %+v from the snapshot", command, want.stdout, got)
 			}
