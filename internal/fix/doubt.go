@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // Templates and modules serve values that nobody has rendered, so no render can vouch for a fix in them.
@@ -67,7 +68,7 @@ func twinMayBeAbsent(fix model.Fix, input *model.Input, textOf func(file string)
 	}
 	text := textOf(fix.Twin.File())
 	before := text.Content[:text.Offset(fix.Twin.Line, fix.Twin.Column)]
-	return action.MatchString(before[max(strings.LastIndex(before, "olerations:"), 0):]) || slices.ContainsFunc(input.Units, func(unit *model.Unit) bool {
+	return action.MatchString(words.FromLastTolerationsKey(before)) || slices.ContainsFunc(input.Units, func(unit *model.Unit) bool {
 		return slices.ContainsFunc(unit.Dormant, func(list model.Span) bool { return list.Contains(fix.Span) })
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // A script may lie within YAML or Terraform, so its variables are found by their text.
@@ -27,7 +28,7 @@ func (p *planner) shellShares(fix model.Fix, entries int) bool {
 		return false
 	}
 	exported, name, value := match[1] != "", match[2], match[3]
-	if holdsItsFlag := strings.Contains(value, "taint"); holdsItsFlag {
+	if holdsItsFlag := words.MentionsLowercaseTaint(value); holdsItsFlag {
 		return false
 	}
 	if !p.affords(file) {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // State is what the renders say, in a form that does not depend on lines.
@@ -45,7 +45,7 @@ func (s State) Keeps(before State, fixed []model.Finding) bool {
 	return slices.EqualFunc(before.rest, s.rest, func(was, is *tree.Node) bool {
 		same := was.Text == is.Text || generatedSuffix.ReplaceAllString(was.Text, "") == generatedSuffix.ReplaceAllString(is.Text, "")
 		return was.Kind == is.Kind && same ||
-			strings.Contains(was.Text, "olerations:") ||
+			words.HasTolerationsKey(was.Text) ||
 			slices.ContainsFunc(fixed, func(finding model.Finding) bool { return was.Span.Exact() && was.Span.Contains(finding.Span) })
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // TolerationFields are the fields of a toleration.
@@ -90,5 +91,5 @@ func NamesTolerations(key string) bool {
 
 // NamesEntries reports whether a key suggests that it holds tolerations or taints.
 func NamesEntries(key string) bool {
-	return strings.Contains(key, "oleration") || strings.Contains(key, "taint") || strings.Contains(key, "Taint") || Misspelt(key)
+	return words.MentionsToleration(key) || words.MentionsTaint(key) || Misspelt(key)
 }

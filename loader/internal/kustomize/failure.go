@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
@@ -48,7 +49,7 @@ func blameOperation(problem *model.Problem, patch *tree.Node, err error) {
 func (o *overlay) culprit(failure error) *input {
 	var suspects []*input
 	for _, input := range o.sources {
-		if input.Role == Patch && strings.Contains(input.text.Content, "olerations") {
+		if input.Role == Patch && words.MentionsTolerations(input.text.Content) {
 			suspects = append(suspects, input)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // mutator is a sort of policy that changes pods as they are admitted.
@@ -52,7 +53,7 @@ func mutation(object *model.Object, root *tree.Node) *model.Mutation {
 	}
 	var found model.Mutation
 	root.Walk(func(at tree.Visit) bool {
-		mentions := strings.Contains(at.Name(), "oleration") || strings.Contains(at.Node.Text, "oleration")
+		mentions := words.MentionsToleration(at.Name()) || words.MentionsToleration(at.Node.Text)
 		if !mentions || at.Path[0] != "spec" || !slices.Contains(at.Path, m.section) {
 			return true
 		}

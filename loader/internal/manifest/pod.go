@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
@@ -100,15 +101,15 @@ func containers(spec *tree.Node) []*tree.Node {
 // commands reads the taints that a pod's containers set or remove.
 func commands(object *model.Object, pod *model.Pod, spec *tree.Node) (contents model.Contents) {
 	for _, container := range containers(spec) {
-		words := slices.Concat(container.Get("command").Elements(), container.Get("args").Elements())
-		if !slices.ContainsFunc(words, func(word *tree.Node) bool { return strings.Contains(word.Text, "taint") }) {
+		argv := slices.Concat(container.Get("command").Elements(), container.Get("args").Elements())
+		if !slices.ContainsFunc(argv, func(word *tree.Node) bool { return words.MentionsLowercaseTaint(word.Text) }) {
 			continue
 		}
 		var command shell.Command
 		if image := container.Get("image"); !container.Has("command") && strings.Contains(image.Scalar(), "kubectl") {
-			command = append(command, tree.PlacedText("kubectl", words[0].Span))
+			command = append(command, tree.PlacedText("kubectl", argv[0].Span))
 		}
-		for _, word := range words {
+		for _, word := range argv {
 			command = append(command, word.Embedded())
 		}
 		contents.Add(pools.Script(shell.Run(command), object))

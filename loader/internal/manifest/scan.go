@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -134,7 +135,7 @@ func (s scanner) adopt(path []string, inner *model.Object) {
 var embeddedKeys = []string{"values", "valuesContent", "values.yaml", "patch"}
 
 func (s scanner) embedded(at tree.Visit) {
-	if !slices.Contains(embeddedKeys, at.Name()) || !strings.Contains(at.Node.Text, "olerations") {
+	if !slices.Contains(embeddedKeys, at.Name()) || !words.MentionsTolerations(at.Node.Text) {
 		return
 	}
 	reader := s.Reader

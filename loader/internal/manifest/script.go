@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
@@ -15,7 +16,7 @@ func SurveyScript(content string) Topics {
 	if pools.InScript(content) || strings.Contains(content, "apiVersion") && pools.Mentioned(content) {
 		return Entries | Cluster
 	}
-	if strings.Contains(content, "olerations") {
+	if words.MentionsTolerations(content) {
 		return Entries
 	}
 	return 0

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
@@ -52,7 +53,7 @@ func surveyWords(content string) Topics {
 	if containsAny(content, "containers") {
 		topics |= Workloads
 	}
-	if containsAny(content, "olerat", "taint", "Taint") || hasMisspeltKey(content) {
+	if words.MentionsTolerating(content) || words.MentionsTaint(content) || hasMisspeltKey(content) {
 		topics |= Entries
 	}
 	if pools.Mentioned(content) || bearsOnOtherPods(content, topics) {
@@ -78,11 +79,11 @@ func bearsOnOtherPods(content string, topics Topics) bool {
 var taintCommand = regexp.MustCompile(`(?m)(kubectl|KUBECTL|adm)\b.*\btaint\b|(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
 
 func runsTaintCommand(content string) bool {
-	if !strings.Contains(content, "taint") {
+	if !words.MentionsLowercaseTaint(content) {
 		return false
 	}
 	for line := range strings.SplitSeq(content, "\n") {
-		if strings.Contains(line, "taint") && taintCommand.MatchString(line) {
+		if words.MentionsLowercaseTaint(line) && taintCommand.MatchString(line) {
 			return true
 		}
 	}

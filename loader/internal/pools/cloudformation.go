@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -61,7 +62,7 @@ func cloudFormation(b *builder, root *tree.Node) {
 func makesUnreadGroup(group, resources *tree.Node) bool {
 	id := group.Get("LaunchTemplate", "LaunchTemplateId")
 	data := launchUserData(resources.Get(strings.Trim(cmp.Or(id.Scalar("Ref"), id.Scalar()), "${}"))).Scalar()
-	if strings.Contains(strings.ToLower(data), "taint") {
+	if words.MentionsTaintInAnyCase(data) {
 		return false
 	}
 	return mentions(data, "eks/bootstrap.sh", "node.eks.aws") || holdsText(group.Get("Tags"), "kubernetes.io/cluster/")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
 
@@ -53,7 +54,7 @@ func (b *builder) script(script shell.Script) {
 	}
 	b.format = "kubelet"
 	for _, text := range slices.Concat(script.Strings, script.Documents) {
-		if isManifest := strings.Contains(text.Content, "apiVersion"); strings.Contains(text.Content, "taint") && (!isManifest || b.depth > 0) {
+		if isManifest := strings.Contains(text.Content, "apiVersion"); words.MentionsLowercaseTaint(text.Content) && (!isManifest || b.depth > 0) {
 			b.span = text.LineSpan(1)
 			b.written(text, isManifest)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // Resource is one instance of a Terraform resource or module. In its body, the blocks of one type are a list.
@@ -65,7 +66,7 @@ var (
 
 // InTerraform reports whether a Terraform file may declare a pool.
 func InTerraform(content string) bool {
-	if containsAny(content, []string{"taint", "Taint", karpenter}) || containsAny(content, nodeArguments) || runsNodeCommand(content) {
+	if words.MentionsTaint(content) || strings.Contains(content, karpenter) || containsAny(content, nodeArguments) || runsNodeCommand(content) {
 		return true
 	}
 	for _, match := range typeName.FindAllStringSubmatch(content, -1) {

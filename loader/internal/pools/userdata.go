@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
 
@@ -20,7 +21,7 @@ var (
 
 // fragment reads user data that belongs to pools declared elsewhere. It is a pool only if it has taints.
 func (b *builder) fragment(node *tree.Node) {
-	if node.Is(tree.String) && strings.Contains(strings.ToLower(node.Text), "taint") {
+	if node.Is(tree.String) && words.MentionsTaintInAnyCase(node.Text) {
 		d := b.only(model.Open)
 		if d.userData(node); len(d.Taints) == 0 && !d.Unknown {
 			b.Pools = slices.DeleteFunc(b.Pools, func(pool *model.Pool) bool { return pool == d.Pool })

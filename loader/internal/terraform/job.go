@@ -10,6 +10,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
@@ -87,7 +88,7 @@ func Survey(content string) (topics manifest.Topics, modules []string) {
 	if pools.InTerraform(content) || strings.Contains(content, planKey) {
 		topics |= manifest.Cluster
 	}
-	if strings.Contains(content, "olerat") || strings.Contains(content, "helm_release") && strings.Contains(content, "templatefile") {
+	if words.MentionsTolerating(content) || strings.Contains(content, "helm_release") && strings.Contains(content, "templatefile") {
 		topics |= manifest.Entries
 	}
 	if manifestType.MatchString(content) {

@@ -1,0 +1,56 @@
+// Package words judges text by its words alone, to spare parsing or rendering what cannot matter.
+// A test may say yes to text that turns out to hold nothing, so it must never be the only ground of a finding.
+package words
+
+import "strings"
+
+// A stem lacks its first letter, so that one search finds both "tolerations" and "extraTolerations".
+const (
+	tolerationsKeyStem = "olerations:"
+	tolerationsStem    = "olerations"
+	tolerationStem     = "oleration"
+	tolerateStem       = "olerat"
+	misspeltStem       = "olera"
+	taintStem          = "aint"
+	nodeSelectorStem   = "odeSelector"
+	affinityStem       = "ffinity"
+)
+
+// HasTolerationsKey reports whether text has a YAML key that ends in "tolerations".
+func HasTolerationsKey(text string) bool { return strings.Contains(text, tolerationsKeyStem) }
+
+// FromLastTolerationsKey returns text from within its last such key on, or all of it if it has none.
+func FromLastTolerationsKey(text string) string {
+	return text[max(strings.LastIndex(text, tolerationsKeyStem), 0):]
+}
+
+// MentionsTolerations looks for the plural, which names a list.
+func MentionsTolerations(text string) bool { return strings.Contains(text, tolerationsStem) }
+
+// MentionsToleration looks for the singular or the plural.
+func MentionsToleration(text string) bool { return strings.Contains(text, tolerationStem) }
+
+// MentionsTolerating looks for any form of the word, "tolerate" included.
+func MentionsTolerating(text string) bool { return strings.Contains(text, tolerateStem) }
+
+// MayMentionToleration also accepts a word whose end is misspelt.
+func MayMentionToleration(text string) bool { return strings.Contains(text, misspeltStem) }
+
+// MentionsTaint looks for the word as keys spell it: "taints" or "nodeTaints".
+func MentionsTaint(text string) bool {
+	return MentionsLowercaseTaint(text) || strings.Contains(text, "Taint")
+}
+
+// MentionsLowercaseTaint looks for the word as commands and their flags spell it.
+func MentionsLowercaseTaint(text string) bool { return strings.Contains(text, "taint") }
+
+// MentionsTaintInAnyCase also finds the word in the names of shell variables.
+func MentionsTaintInAnyCase(text string) bool { return MentionsLowercaseTaint(strings.ToLower(text)) }
+
+// MayMentionTaint also accepts a word whose start is misspelt, and so "maintainer" too.
+func MayMentionTaint(text string) bool { return strings.Contains(text, taintStem) }
+
+// MentionsPlacement looks for what decides where a pod runs: tolerations, a node selector or affinity.
+func MentionsPlacement(text string) bool {
+	return MentionsToleration(text) || strings.Contains(text, nodeSelectorStem) || strings.Contains(text, affinityStem)
+}
