@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
@@ -30,7 +30,7 @@ type Job struct {
 	Virtual *tree.Node
 	// Release holds the settings for the charts of helmCharts, and Dependencies the local dependencies of each.
 	Release      helm.Job
-	Dependencies map[string][]helmchart.LocalDependency
+	Dependencies map[string][]chart.LocalDependency
 }
 
 // overlay is a job under way.

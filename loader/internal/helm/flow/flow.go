@@ -85,13 +85,22 @@ type Program struct {
 
 // NewProgram takes the definitions of the templates.
 func NewProgram(templates []*tree.Text) *Program {
-	p := &Program{defines: map[string][]body{}, parsed: map[*tree.Text]*parse.ListNode{}}
+	return new(Program).With(templates)
+}
+
+// With returns a copy of the program that has the definitions of more templates.
+func (p *Program) With(templates []*tree.Text) *Program {
+	extended := &Program{defines: map[string][]body{}, parsed: map[*tree.Text]*parse.ListNode{}}
+	maps.Copy(extended.parsed, p.parsed)
+	for name, bodies := range p.defines {
+		extended.defines[name] = slices.Clip(bodies)
+	}
 	for _, text := range templates {
 		if strings.Contains(text.Content, "define") || strings.Contains(text.Content, "block") {
-			p.parse(text)
+			extended.parse(text)
 		}
 	}
-	return p
+	return extended
 }
 
 // parse returns nil for a text that is no template.

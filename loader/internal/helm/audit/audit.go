@@ -1,0 +1,47 @@
+// Package audit looks for the tolerations that a chart loses or breaks. It reads the templates,
+// and renders them again with probes: marked entries that show where a value ends up.
+package audit
+
+import (
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Auditor checks one release, and adds what it finds to a result.
+type Auditor struct {
+	release *render.Release
+	result  *manifest.Result
+	// misfilled means that a field is filled from the wrong value. Later faults may follow from that, so none is blamed.
+	misfilled bool
+}
+
+// Begin makes the checks that need no render.
+func Begin(release *render.Release, result *manifest.Result) *Auditor {
+	breaks := misfilledFields(release)
+	result.Breaks = append(result.Breaks, breaks...)
+	return &Auditor{release: release, result: result, misfilled: len(breaks) > 0}
+}
+
+// Misfilled reports whether a field was found to be filled from the wrong value, which may explain a broken render.
+func (a *Auditor) Misfilled() bool { return a.misfilled }
+
+// Finish makes the checks that need the release's documents, which must have been traced.
+func (a *Auditor) Finish(documents []*render.Document) {
+	release, result := a.release, a.result
+	for _, layer := range release.Values.Layers {
+		result.Merge(release.Reader.Losses(layer.Root))
+	}
+	result.Unread = append(result.Unread, unreadValues(release, a.misfilled)...)
+	noteDormantLists(release, documents, result)
+	result.Objects = append(result.Objects, replacedLists(release)...)
+	probes := offeredProbes(release)
+	result.Breaks = append(result.Breaks, wrongGuards(release, probes)...)
+	if a.misfilled {
+		return
+	}
+	probed, breaks := probeEmptyValues(release, probes)
+	result.Breaks = append(result.Breaks, breaks...)
+	if isWhole := len(release.SetAside) == 0 && len(release.Stubs) == 0; isWhole {
+		result.Missed = append(result.Missed, missedPods(release, documents, probed)...)
+	}
+}

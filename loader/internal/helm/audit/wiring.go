@@ -1,0 +1,118 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
+)
+
+// neighbours are the fields of a pod spec that get mixed up with tolerations when a block is copied.
+var neighbours = []string{
+	"affinity", "nodeSelector", "topologySpreadConstraints", "imagePullSecrets", "securityContext", "podSecurityContext",
+	"resources", "volumes", "hostAliases", "podAnnotations", "podLabels", "priorityClassName",
+}
+
+// misfilledFields finds a tolerations field that is filled from another value, and another field that is filled from tolerations.
+func misfilledFields(release *render.Release) []model.TemplateBreak {
+	var breaks []model.TemplateBreak
+	uses := release.Chart.Reads().ByPods
+	for _, use := range uses {
+		if !isMisfilled(use, uses) {
+			continue
+		}
+		meant := append(slices.Clone(use.Path[:len(use.Path)-1]), "tolerations")
+		breaks = append(breaks, model.TemplateBreak{
+			Span:    use.Site.Span(),
+			Path:    values.Dotted(meant),
+			SetAt:   release.Values.SetAt(meant),
+			Outcome: fmt.Sprintf("the field %s is filled from %s", use.Field, values.Dotted(use.Path)),
+			Hint:    "print the value that belongs to this field",
+		})
+	}
+	return breaks
+}
+
+func isMisfilled(use flow.Use, all []flow.Use) bool {
+	if !use.Whole || len(use.Path) == 0 {
+		return false
+	}
+	name := use.Path[len(use.Path)-1]
+	intoTolerations := use.Field == "tolerations" && slices.Contains(neighbours, name)
+	fromTolerations := name == "tolerations" && slices.Contains(neighbours, use.Field)
+	if !intoTolerations && !fromTolerations {
+		return false
+	}
+	// A helper that is handed several values may print the right one.
+	mayBeRight := func(other flow.Use) bool {
+		if len(other.Path) == 0 || other.Path[len(other.Path)-1] == use.Field {
+			return true
+		}
+		return intoTolerations && listOf(other.Path) != nil
+	}
+	return !slices.ContainsFunc(all, func(other flow.Use) bool { return other.Site == use.Site && mayBeRight(other) })
+}
+
+// wrongGuards finds the lists that are printed only if another is set.
+func wrongGuards(release *render.Release, offered []probe) []model.TemplateBreak {
+	var breaks []model.TemplateBreak
+	for _, printed := range offered {
+		isTried := map[string]bool{}
+		for _, use := range printers(release.Chart.Reads(), nil, printed.path) {
+			for _, guard := range use.Guards {
+				tested, found := otherListTested(guard, printed, offered)
+				if !found || isTried[tested.key] {
+					continue
+				}
+				isTried[tested.key] = true
+				if dependsOn(release, printed, tested) {
+					breaks = append(breaks, blameGuard(release.Values, guard, printed, tested))
+				}
+			}
+		}
+	}
+	return breaks
+}
+
+// otherListTested returns the list that a guard tests in place of the one that is printed under it.
+func otherListTested(guard flow.Guard, printed probe, offered []probe) (probe, bool) {
+	isTested := func(p probe) bool {
+		return slices.ContainsFunc(guard.Paths, func(steps []string) bool { return slices.Equal(listOf(steps), p.path) })
+	}
+	index := slices.IndexFunc(offered, isTested)
+	if index < 0 || isTested(printed) {
+		return probe{}, false
+	}
+	return offered[index], true
+}
+
+// dependsOn confirms with two renders that one list reaches more pods when another is set.
+func dependsOn(release *render.Release, printed, tested probe) bool {
+	byDefault := release.Values.Default(tested.path)
+	isNeverPrinted := len(printers(release.Chart.Reads(), nil, tested.path)) == 0
+	mayBeSwitch := byDefault.Is(tree.Null) && tested.path[len(tested.path)-1] != "tolerations" && isNeverPrinted
+	if !byDefault.Empty() || mayBeSwitch {
+		return false
+	}
+	base := append(switchesFor(release, printed.path), printed.set())
+	alone := try(release, base, tested.cleared())
+	both := try(release, base, tested.set())
+	return alone.isClean() && len(both.receivers(printed.key)) > len(alone.receivers(printed.key))
+}
+
+func blameGuard(stack *values.Stack, guard flow.Guard, printed, tested probe) model.TemplateBreak {
+	broken := model.TemplateBreak{
+		Span:    guard.Site.Span(),
+		Path:    values.Dotted(printed.path),
+		Outcome: fmt.Sprintf("it is left out unless %s is set too, because this condition tests that list", values.Dotted(tested.path)),
+		Hint:    "test " + values.Dotted(printed.path) + " here",
+	}
+	if stack.SetAt(tested.path).IsZero() {
+		broken.SetAt = stack.SetAt(printed.path)
+	}
+	return broken
+}

@@ -1,0 +1,82 @@
+package chart
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
+)
+
+// A cache's bounds are low, because parsed templates take many times their size and count against a worker's memory cap.
+const (
+	maxCachedCharts = 8
+	maxCachedBytes  = 8 << 20
+)
+
+// Cache keeps the charts that were used last, and serves one only while its files are unchanged.
+// It is not safe for concurrent use.
+type Cache struct {
+	engine engine.Engine
+	// entries run from the most recently used to the least.
+	entries []cached
+}
+
+// cached is a chart with all that its loading depended on.
+type cached struct {
+	location     string
+	dependencies []LocalDependency
+	// area is kept because one epoch can have views that allow different paths.
+	area   []string
+	record *vfs.Record
+	chart  *Chart
+}
+
+// NewCache returns an empty cache of charts for one engine.
+func NewCache(helm engine.Engine) *Cache { return &Cache{engine: helm} }
+
+// Load returns the chart in a folder or an archive. With an error it may still return the part that could be read.
+// The view's record gets all that the chart was read from, whether or not it is read again.
+func (c *Cache) Load(fsys vfs.FS, location string, dependencies []LocalDependency) (*Chart, error) {
+	if kept, found := c.take(location); found && kept.isCurrent(fsys, dependencies) {
+		fsys.Include(kept.record)
+		c.keep(kept)
+		return kept.chart, nil
+	}
+	recording, record := fsys.Recording()
+	loaded, err := assembler{fsys: recording, engine: c.engine}.load(location, dependencies)
+	fsys.Include(record)
+	if err == nil {
+		c.keep(cached{location: location, dependencies: dependencies, area: fsys.Paths, record: record, chart: loaded})
+	}
+	return loaded, err
+}
+
+func (c cached) isCurrent(fsys vfs.FS, dependencies []LocalDependency) bool {
+	return slices.Equal(c.area, fsys.Paths) && reflect.DeepEqual(c.dependencies, dependencies) && c.record.Holds(fsys)
+}
+
+// take removes an entry and returns it.
+func (c *Cache) take(location string) (cached, bool) {
+	index := slices.IndexFunc(c.entries, func(other cached) bool { return other.location == location })
+	if index < 0 {
+		return cached{}, false
+	}
+	taken := c.entries[index]
+	c.entries = slices.Delete(c.entries, index, index+1)
+	return taken, true
+}
+
+// keep adds an entry whatever its size, and drops the oldest ones that pass the bounds.
+func (c *Cache) keep(newest cached) {
+	entries := []cached{newest}
+	size := newest.chart.size()
+	for _, older := range c.entries {
+		size += older.chart.size()
+		if len(entries) == maxCachedCharts || size > maxCachedBytes {
+			break
+		}
+		entries = append(entries, older)
+	}
+	c.entries = entries
+}

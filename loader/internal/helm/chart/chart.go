@@ -1,0 +1,110 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
+)
+
+// Chart is a loaded chart. Many releases share one, so nothing may change it or its nodes.
+type Chart struct {
+	Metadata engine.Metadata
+	// Values is nil if the chart has no values.yaml.
+	Values    *tree.Node
+	Templates []*File
+	// Files are the rest, which templates reach through .Files.
+	Files     []*File
+	Subcharts []*Chart
+	// Versions holds the version of each local dependency, since Helm gives an alias only to a version that fits.
+	Versions map[string]string
+	// Local means that it is a LocalDependency, and StandIn that its version is not the one asked for.
+	Local, StandIn bool
+
+	// declared holds the items of the dependencies list.
+	declared []*tree.Node
+	reads    *Reads
+}
+
+// Dependency is a subchart under the name that its values have.
+type Dependency struct {
+	Name, Condition string
+	Span            model.Span
+	// ImportsValues means that the parent takes some of its values under other names.
+	ImportsValues bool
+	// Chart is nil if the subchart is absent.
+	Chart *Chart
+}
+
+// Dependencies returns those that the chart declares, and then the subcharts that it holds without declaring them.
+func (c *Chart) Dependencies() []Dependency {
+	var found []Dependency
+	isDeclared := map[*Chart]bool{}
+	for _, item := range c.declared {
+		name, _ := item.Pair("name")
+		if name.Value == nil {
+			continue
+		}
+		subchart := c.subchart(name.Value.Text)
+		isDeclared[subchart] = true
+		found = append(found, Dependency{
+			Name:          cmp.Or(item.Scalar("alias"), name.Value.Text),
+			Condition:     item.Scalar("condition"),
+			Span:          name.Span(),
+			ImportsValues: item.Has("import-values"),
+			Chart:         subchart,
+		})
+	}
+	for _, subchart := range c.Subcharts {
+		if !isDeclared[subchart] {
+			found = append(found, Dependency{Name: subchart.Metadata.Name, Chart: subchart})
+		}
+	}
+	return found
+}
+
+func (c *Chart) subchart(name string) *Chart {
+	for _, subchart := range c.Subcharts {
+		if subchart.Metadata.Name == name {
+			return subchart
+		}
+	}
+	return nil
+}
+
+// LacksDependency counts a local dependency as lacking too, since a chart of that name may be another thing.
+func (c *Chart) LacksDependency() bool {
+	return slices.ContainsFunc(c.Dependencies(), func(d Dependency) bool {
+		return d.Chart == nil || d.Chart.Local || d.Chart.LacksDependency()
+	})
+}
+
+// TemplateAt returns the template, of the chart or a subchart, that a span is in, or nil.
+func (c *Chart) TemplateAt(span model.Span) *File {
+	origin := span.Origin()
+	for _, scope := range slices.Backward(c.Reads().Scopes) {
+		for _, template := range slices.Backward(scope.Templates) {
+			if template.Source.File == origin.File && template.Source.Member == origin.Member {
+				return template
+			}
+		}
+	}
+	return nil
+}
+
+// InTemplate reports whether a span is in a template.
+func (c *Chart) InTemplate(span model.Span) bool { return c.TemplateAt(span) != nil }
+
+// size counts the bytes of the templates and the other files.
+func (c *Chart) size() int {
+	size := 0
+	for _, file := range slices.Concat(c.Templates, c.Files) {
+		size += len(file.Data)
+	}
+	for _, subchart := range c.Subcharts {
+		size += subchart.size()
+	}
+	return size
+}

@@ -1,0 +1,156 @@
+package chart
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
+)
+
+// Reads is what a chart's templates can read of its values. It is the same for each release.
+type Reads struct {
+	// Scopes are the chart and its subcharts, the deepest first.
+	Scopes []Scope
+	// PodTemplates are those that may hold pods or tolerations.
+	PodTemplates map[*File]bool
+	// ByTemplate is what each of the pod templates reads, and ByPods is all of that together.
+	ByTemplate map[*File][]flow.Use
+	ByPods     []flow.Use
+
+	program *flow.Program
+	// byOthers is nil until a value seems unread.
+	byOthers []flow.Use
+}
+
+// Scope is a chart, with the path at which its values stand.
+type Scope struct {
+	*Chart
+	flow.Scope
+}
+
+// Reads follows the values through the templates, the first time that it is called.
+func (c *Chart) Reads() *Reads {
+	if c.reads == nil {
+		c.reads = newReads(c)
+	}
+	return c.reads
+}
+
+func newReads(top *Chart) *Reads {
+	r := &Reads{PodTemplates: map[*File]bool{}, ByTemplate: map[*File][]flow.Use{}}
+	r.addScope(top, nil)
+	var texts []*tree.Text
+	for _, scope := range r.Scopes {
+		for _, template := range scope.Templates {
+			texts = append(texts, template.Text())
+		}
+	}
+	r.program = flow.NewProgram(texts)
+	for _, scope := range r.Scopes {
+		for _, template := range scope.Templates {
+			if scope.Metadata.Library || !template.mayHoldPods() {
+				continue
+			}
+			uses := r.uses(template, scope)
+			r.PodTemplates[template] = true
+			r.ByTemplate[template] = append(r.ByTemplate[template], uses...)
+			r.ByPods = append(r.ByPods, uses...)
+		}
+	}
+	return r
+}
+
+func (r *Reads) addScope(c *Chart, prefix []string) flow.Scope {
+	scope := flow.Scope{Prefix: prefix, Subcharts: map[string]flow.Scope{}}
+	for _, dependency := range c.Dependencies() {
+		if dependency.Chart != nil {
+			scope.Subcharts[dependency.Name] = r.addScope(dependency.Chart, append(slices.Clone(prefix), dependency.Name))
+		}
+	}
+	r.Scopes = append(r.Scopes, Scope{c, scope})
+	return scope
+}
+
+// uses takes a template that does not parse to read everything, since what it reads is unknown.
+func (r *Reads) uses(template *File, scope Scope) []flow.Use {
+	uses, parses := r.program.Uses(template.Text(), scope.Scope)
+	if !parses {
+		return []flow.Use{{Whole: true}}
+	}
+	return uses
+}
+
+// ByOthers returns what the rest of the chart reads: its other templates, and the files and defaults that tpl may run.
+func (r *Reads) ByOthers() []flow.Use {
+	if r.byOthers != nil {
+		return r.byOthers
+	}
+	r.byOthers = []flow.Use{}
+	for _, scope := range r.Scopes {
+		for _, template := range scope.Templates {
+			if !r.PodTemplates[template] && !template.IsPartial() {
+				r.byOthers = append(r.byOthers, r.uses(template, scope)...)
+			}
+		}
+		var texts []*tree.Text
+		for _, file := range scope.Files {
+			isNeverRun := strings.Contains(file.Name, ".md") || strings.HasPrefix(file.Name, "crds/")
+			if !isNeverRun && mayReadValues(string(file.Data)) {
+				texts = append(texts, file.Text())
+			}
+		}
+		texts = append(texts, templatedStrings(scope.Values)...)
+		r.byOthers = append(r.byOthers, r.usesInEachScope(r.program, texts)...)
+	}
+	return r.byOthers
+}
+
+// ByStrings returns what the templated strings of a release's values would read, if tpl ran them.
+// What they define must not reach the chart's next release, so they get a program of their own.
+func (r *Reads) ByStrings(roots []*tree.Node) []flow.Use {
+	var texts []*tree.Text
+	for _, root := range roots {
+		texts = append(texts, templatedStrings(root)...)
+	}
+	return r.usesInEachScope(r.program.With(texts), texts)
+}
+
+func (r *Reads) usesInEachScope(program *flow.Program, texts []*tree.Text) []flow.Use {
+	var uses []flow.Use
+	for _, text := range texts {
+		for _, scope := range r.Scopes {
+			found, _ := program.Uses(text, scope.Scope)
+			uses = append(uses, found...)
+		}
+	}
+	return uses
+}
+
+func templatedStrings(root *tree.Node) []*tree.Text {
+	var texts []*tree.Text
+	for at := range root.All() {
+		if at.Node.Is(tree.String) && mayReadValues(at.Node.Text) {
+			texts = append(texts, at.Node.Embedded())
+		}
+	}
+	return texts
+}
+
+func mayReadValues(text string) bool {
+	if !strings.Contains(text, "{{") {
+		return false
+	}
+	return strings.Contains(text, "Values") || strings.Contains(text, "include") || strings.Contains(text, "template")
+}
+
+// Covers reports whether one of the uses may read a value. Helm copies what is global into every subchart.
+func (r *Reads) Covers(uses []flow.Use, value []string) bool {
+	spellings := [][]string{value}
+	if global := slices.Index(value, "global"); global >= 0 {
+		for _, scope := range r.Scopes {
+			spellings = append(spellings, slices.Concat(scope.Prefix, value[global:]))
+		}
+	}
+	return slices.ContainsFunc(uses, func(use flow.Use) bool { return slices.ContainsFunc(spellings, use.Covers) })
+}

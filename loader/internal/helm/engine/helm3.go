@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
+	helmengine "helm.sh/helm/v3/pkg/engine"
+)
+
+// defaultKubeVersion matches the Kubernetes libraries. Helm's own default, outside its release builds, is 1.20.
+const defaultKubeVersion = "v1.37.0"
+
+// Helm3 returns the engine of Helm 3.
+func Helm3() Engine { return helm3{} }
+
+type helm3 struct{}
+
+func (helm3) ReadMetadata(files []File) (Metadata, error) {
+	var buffered []*loader.BufferedFile
+	for _, file := range files {
+		buffered = append(buffered, &loader.BufferedFile{Name: file.Name, Data: file.Data})
+	}
+	loaded, err := loader.LoadFiles(buffered)
+	if err != nil {
+		return Metadata{}, err
+	}
+	return Metadata{Name: loaded.Metadata.Name, Library: loaded.Metadata.Type == "library", parsed: loaded.Metadata}, nil
+}
+
+func (h helm3) Render(request Request) ([]Output, *Failure) {
+	idByFile := map[*helmchart.File]int{}
+	top := h.instantiate(request.Chart, idByFile)
+	renderValues, err := h.renderValues(top, request)
+	if err != nil {
+		return nil, &Failure{Reason: err.Error()}
+	}
+	idByName := map[string]int{}
+	h.nameTemplates(top, idByFile, idByName)
+	contents, err := helmengine.Engine{LintMode: request.Lenient}.Render(top, renderValues)
+	if err != nil {
+		return nil, h.explain(err.Error(), idByName)
+	}
+	var outputs []Output
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		outputs = append(outputs, Output{Name: name, TemplateID: idByName[name], Content: contents[name]})
+	}
+	return outputs, nil
+}
+
+// instantiate must copy the metadata, since Helm changes what it is given.
+func (h helm3) instantiate(from Chart, idByFile map[*helmchart.File]int) *helmchart.Chart {
+	original := from.Metadata.parsed.(*helmchart.Metadata)
+	metadata := *original
+	metadata.Dependencies = nil
+	for _, dependency := range original.Dependencies {
+		copied := *dependency
+		if version, replaced := from.Versions[copied.Name]; replaced {
+			copied.Version = version
+		}
+		metadata.Dependencies = append(metadata.Dependencies, &copied)
+	}
+	instance := &helmchart.Chart{Metadata: &metadata, Values: from.Values}
+	for _, template := range from.Templates {
+		file := &helmchart.File{Name: template.Name, Data: template.Data}
+		instance.Templates = append(instance.Templates, file)
+		idByFile[file] = template.ID
+	}
+	for _, file := range from.Files {
+		instance.Files = append(instance.Files, &helmchart.File{Name: file.Name, Data: file.Data})
+	}
+	for _, subchart := range from.Subcharts {
+		instance.AddDependency(h.instantiate(subchart, idByFile))
+	}
+	return instance
+}
+
+// renderValues also gives subcharts their aliases, and removes those that are switched off.
+func (helm3) renderValues(top *helmchart.Chart, request Request) (chartutil.Values, error) {
+	if err := chartutil.ProcessDependenciesWithMerge(top, request.Values); err != nil {
+		return nil, err
+	}
+	version, err := chartutil.ParseKubeVersion(cmp.Or(request.KubeVersion, defaultKubeVersion))
+	if err != nil {
+		return nil, err
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.KubeVersion = *version
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, request.APIVersions)
+	options := chartutil.ReleaseOptions{
+		Name:      cmp.Or(request.ReleaseName, "release-name"),
+		Namespace: cmp.Or(request.Namespace, "default"),
+		Revision:  1,
+		IsInstall: true,
+	}
+	const skipSchema = true // validation would fetch remote references
+	return chartutil.ToRenderValuesWithSchemaValidation(top, request.Values, options, capabilities, skipSchema)
+}
+
+// nameTemplates records each template under the name of its output, which depends on aliases.
+func (h helm3) nameTemplates(instance *helmchart.Chart, idByFile map[*helmchart.File]int, idByName map[string]int) {
+	for _, template := range instance.Templates {
+		idByName[path.Join(instance.ChartFullPath(), template.Name)] = idByFile[template]
+	}
+	for _, subchart := range instance.Dependencies() {
+		h.nameTemplates(subchart, idByFile, idByName)
+	}
+}

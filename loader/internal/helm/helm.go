@@ -1,0 +1,156 @@
+// Package helm runs one release of a chart: it loads the chart, renders what can be rendered,
+// traces the result to the user's files and audits it. The packages below it do one of those jobs each.
+package helm
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/audit"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/trace"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Job is one release of a chart.
+type Job struct {
+	FS     vfs.FS
+	Reader manifest.Reader
+	// Chart is a folder or an archive.
+	Chart string
+	// Named means that the user asked for this very chart, so its being broken is an error.
+	Named bool
+	// HasOtherReleases means that this one need not have the values that the chart requires.
+	HasOtherReleases bool
+	// Sample means that the values are the chart's own test data, so only what they do to tolerations matters.
+	Sample bool
+	// ReplacesDefaults leaves out the chart's values.yaml.
+	ReplacesDefaults bool
+	Dependencies     []chart.LocalDependency
+	// Shared are the values files that other charts read too.
+	Shared []string
+	// Values and Sets are the user's, from the weakest to the strongest.
+	Values                              []*tree.Node
+	Sets                                []Set
+	ReleaseName, Namespace, KubeVersion string
+	APIVersions                         []string
+}
+
+// Set is one --set flag, or one of its kin.
+type Set = values.Set
+
+// NewSet is one value as a manifest gives it, with commas that stand for themselves.
+func NewSet(name, value string, asString bool, span model.Span) Set {
+	return values.NewSet(name, value, asString, span)
+}
+
+// Renderer runs jobs one at a time, and keeps the charts that it has loaded for later ones.
+// It must be used in a worker process, since a template can take any amount of time or memory.
+type Renderer struct {
+	engine engine.Engine
+	charts *chart.Cache
+}
+
+// NewRenderer returns a renderer that has loaded nothing yet.
+func NewRenderer() *Renderer {
+	helm3 := engine.Helm3()
+	return &Renderer{engine: helm3, charts: chart.NewCache(helm3)}
+}
+
+// Run renders a release and reads it.
+func (r *Renderer) Run(job Job) manifest.Result {
+	documents, result := r.Render(job)
+	for _, document := range documents {
+		result.Merge(job.Reader.Document(document))
+	}
+	for _, object := range result.Objects {
+		if object.Namespace == "" && object.Kind != "" {
+			object.Namespace = job.Namespace
+		}
+		// A break takes the ignore annotation of the object that it stands under.
+		for i, broken := range result.Breaks {
+			if broken.Span.File() == object.Span.File() && broken.Span.Line > object.Span.Line {
+				result.Breaks[i].Ignore = object.Ignore
+			}
+		}
+	}
+	return result
+}
+
+// Render returns a release's documents, placed in their sources, and what was learned apart from them.
+func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
+	var result manifest.Result
+	unrendered := newTextReader(job.Reader, &result)
+	loaded, err := r.charts.Load(job.FS, job.Chart, job.Dependencies)
+	if err != nil {
+		result.Problems = append(result.Problems, loadProblem(job, err))
+		for _, root := range job.Values {
+			unrendered.readValues(root)
+		}
+		if loaded != nil {
+			unrendered.readChart(loaded)
+		}
+		return nil, result
+	}
+
+	release := r.newRelease(job, loaded)
+	rescue := &rescuer{release: release, unrendered: unrendered, result: &result}
+	rescue.reportAbsentDependencies(loaded, nil)
+	rescue.auditor = audit.Begin(release, &result)
+	documents := rescue.renderWhatWorks()
+	trace.Documents(release, documents)
+	rescue.auditor.Finish(documents)
+	result.Unread = slices.DeleteFunc(result.Unread, func(value model.UnreadValue) bool {
+		return !value.Own && slices.Contains(job.Shared, value.Span.File())
+	})
+
+	var roots []*tree.Node
+	for _, document := range documents {
+		if document.Root != nil {
+			roots = append(roots, document.Root)
+		} else {
+			rescue.reportUnparsable(document)
+		}
+	}
+	return roots, result
+}
+
+func (r *Renderer) newRelease(job Job, loaded *chart.Chart) *render.Release {
+	return &render.Release{
+		Engine: r.engine,
+		Settings: engine.Settings{
+			ReleaseName: job.ReleaseName,
+			Namespace:   job.Namespace,
+			KubeVersion: job.KubeVersion,
+			APIVersions: job.APIVersions,
+		},
+		Chart:            loaded,
+		Values:           values.NewStack(loaded, job.Values, job.Sets, job.ReplacesDefaults),
+		Reader:           job.Reader,
+		Anchor:           chart.Anchor(job.FS, job.Chart),
+		Named:            job.Named,
+		HasOtherReleases: job.HasOtherReleases,
+		Sample:           job.Sample,
+		Workarounds:      render.Workarounds{Dropped: map[*chart.File]*render.Failure{}},
+	}
+}
+
+func loadProblem(job Job, err error) model.Problem {
+	problem := model.Problem{
+		Span:    chart.Anchor(job.FS, job.Chart),
+		Message: "the chart cannot be loaded: " + model.Reason(err).Error(),
+		Broken:  job.Named,
+	}
+	if fault, isPlaced := errors.AsType[*tree.Error](err); isPlaced {
+		_, hasBrokenValues := errors.AsType[chart.BrokenValuesError](err)
+		problem.Span = fault.Span
+		problem.Broken = job.Named || fault.Limit || hasBrokenValues
+	}
+	return problem
+}

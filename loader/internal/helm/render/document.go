@@ -1,0 +1,61 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
+)
+
+// Document is one document of a render.
+type Document struct {
+	ID       DocumentID
+	Template *chart.File
+	// Root is nil if the document does not parse. Err then says why, and FaultLine is the rendered line at fault.
+	Root      *tree.Node
+	Err       *tree.Error
+	FaultLine string
+}
+
+// DocumentID finds the same document in another render. Names will not do, as they may depend on checksums.
+type DocumentID struct {
+	output string
+	index  int
+}
+
+func (r *Release) documents(output engine.Output, template *chart.File, marker Marker) []*Document {
+	if strings.HasSuffix(output.Name, "NOTES.txt") {
+		return nil
+	}
+	var documents []*Document
+	// Helm splits at any line that starts with three dashes, and trims each part.
+	for index, content := range strings.Split("\n"+output.Content, "\n---") {
+		if document := r.parse(strings.TrimSpace(content), marker); document != nil {
+			document.ID = DocumentID{output.Name, index}
+			document.Template = template
+			documents = append(documents, document)
+		}
+	}
+	return documents
+}
+
+// parse returns nil for a document of no interest.
+func (r *Release) parse(content string, marker Marker) *Document {
+	content, place := marker.Strip(content)
+	isWanted := r.Reader.Wants(content)
+	mustParse := r.Named && !strings.Contains(content, "kind: CustomResourceDefinition")
+	if !isWanted && !mustParse {
+		return nil
+	}
+	text := tree.NewText(content, &model.Source{})
+	root, err := text.Parse()
+	if err != nil {
+		return &Document{Err: err, FaultLine: text.Line(err.Span.Line)}
+	}
+	if !isWanted || !root.Is(tree.Map) {
+		return nil
+	}
+	return &Document{Root: place(root, text)}
+}

@@ -1,0 +1,136 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
+)
+
+// input prepares what the engine gets for one render.
+type input struct {
+	Variant
+	release *Release
+	// templates holds the chart's file for each ID. No file has the ID 0.
+	templates map[int]*chart.File
+}
+
+func (in *input) request() (engine.Request, error) {
+	top := in.prepare(in.release.Chart)
+	if len(in.release.Stubs) > 0 {
+		top.Templates = append(top.Templates, stubFile(in.release.Stubs))
+	}
+	user, err := in.userValues()
+	return engine.Request{Settings: in.release.Settings, Chart: top, Values: user, Lenient: in.release.Lenient}, err
+}
+
+func stubFile(names []string) engine.File {
+	var data []byte
+	for _, name := range names {
+		data = fmt.Appendf(data, "{{ define %s }}__MISSING__{{ end }}\n", name)
+	}
+	return engine.File{Name: "templates/_absent.tpl", Data: data}
+}
+
+func (in *input) prepare(c *chart.Chart) engine.Chart {
+	prepared := engine.Chart{Metadata: c.Metadata, Versions: c.Versions, Values: in.plain(in.release.Values.DefaultsOf(c))}
+	for _, template := range c.Templates {
+		prepared.Templates = append(prepared.Templates, in.templateFiles(template)...)
+	}
+	for _, file := range c.Files {
+		data := file.Data
+		if text, marked := in.Marker.File(file); marked {
+			data = []byte(text)
+		}
+		prepared.Files = append(prepared.Files, engine.File{Name: file.Name, Data: data})
+	}
+	for _, subchart := range c.Subcharts {
+		prepared.Subcharts = append(prepared.Subcharts, in.prepare(subchart))
+	}
+	return prepared
+}
+
+// templateFiles returns what stands for a template in this render.
+func (in *input) templateFiles(template *chart.File) []engine.File {
+	failure, isDropped := in.release.Dropped[template]
+	if isDropped && failure.Parsing {
+		return nil
+	}
+	id := len(in.templates) + 1
+	in.templates[id] = template
+	isChosen := in.Only == nil || in.Only[template]
+	isRun := isChosen && !isDropped
+	if isRun || template.IsPartial() {
+		return []engine.File{{ID: id, Name: template.Name, Data: in.text(template)}}
+	}
+	// Other templates may include this one for a checksum, or use what it defines.
+	files := []engine.File{{ID: id, Name: template.Name}}
+	if strings.Contains(template.Text().Content, "define ") {
+		asPartial := path.Join(path.Dir(template.Name), "_"+path.Base(template.Name))
+		files = append(files, engine.File{ID: id, Name: asPartial, Data: in.text(template)})
+	}
+	return files
+}
+
+// steadyText is a template with steady calls and no other change.
+type steadyText []byte
+
+func (in *input) text(template *chart.File) []byte {
+	text, isChanged := in.Rewritten[template]
+	if !isChanged {
+		text, isChanged = in.Marker.Template(template)
+	}
+	var data []byte
+	if isChanged {
+		data = []byte(steady(text))
+	} else {
+		data = chart.Derived(template, func(text *tree.Text) steadyText { return steadyText(steady(text.Content)) })
+	}
+	if in.release.Lenient {
+		return withoutRequired(data)
+	}
+	return data
+}
+
+// userValues merges the user's values as helm template does, and then lays the overrides over them.
+func (in *input) userValues() (map[string]any, error) {
+	stack := in.release.Values
+	merged := map[string]any{}
+	for _, root := range stack.Files {
+		values.Merge(merged, in.plain(root))
+	}
+	for _, set := range stack.Sets {
+		if err := set.Apply(merged); err != nil {
+			return nil, fmt.Errorf("--%s: %w", set.Flag, err)
+		}
+	}
+	in.Marker.Sets(stack.Sets, merged)
+	for _, override := range slices.Concat(in.release.SetAside, in.Overrides) {
+		override.Apply(merged)
+	}
+	return merged, nil
+}
+
+func (in *input) plain(root *tree.Node) map[string]any {
+	if !root.Is(tree.Map) {
+		return map[string]any{}
+	}
+	return values.PlainMap(root, in.Marker.Values(root))
+}
+
+func (in *input) place(failure *engine.Failure) *Failure {
+	placed := &Failure{Failure: *failure}
+	for _, frame := range failure.Stack {
+		if template := in.templates[frame.TemplateID]; template != nil {
+			placed.Template = cmp.Or(placed.Template, template)
+			placed.Span = template.Text().LineSpan(frame.Line)
+		}
+	}
+	return placed
+}

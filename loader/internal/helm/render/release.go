@@ -1,0 +1,108 @@
+// Package render turns a release into parsed documents: as it is, or varied for tracing and auditing.
+package render
+
+import (
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Release is a chart with its values. It lasts for one job.
+type Release struct {
+	Engine   engine.Engine
+	Settings engine.Settings
+	Chart    *chart.Chart
+	Values   *values.Stack
+	Reader   manifest.Reader
+	// Anchor is where a finding about the whole chart points.
+	Anchor model.Span
+	// Named means that the user asked for this very chart, so its being broken is an error.
+	Named bool
+	// HasOtherReleases means that this one need not have the values that the chart requires.
+	HasOtherReleases bool
+	// Sample means that the one values file is the chart's own test data.
+	Sample bool
+	Workarounds
+
+	sampled map[*chart.File]bool
+}
+
+// Workarounds get a release past what stops it. Each holds for every later render.
+type Workarounds struct {
+	// Dropped are the templates that cannot be rendered. The others still are.
+	Dropped map[*chart.File]*Failure
+	// SetAside empties the values that break the render.
+	SetAside []values.Override
+	// Lenient means that the chart has refused the values, and is rendered past required and fail.
+	Lenient bool
+	// Stubs are the quoted names of the templates that only an absent dependency defines. What they print is unknown.
+	Stubs []string
+}
+
+// Variant is how one render differs from the real one.
+type Variant struct {
+	// Marker may be nil.
+	Marker Marker
+	// Only limits the templates that are run, if it is not nil. The others give their definitions and no output.
+	Only      map[*chart.File]bool
+	Overrides []values.Override
+	// Rewritten holds other text for some templates.
+	Rewritten map[*chart.File]string
+}
+
+// Marker puts markers into the sources of one render and reads them out of its output.
+type Marker interface {
+	// Template and File return the marked text, if they mark any.
+	Template(template *chart.File) (text string, marked bool)
+	File(file *chart.File) (text string, marked bool)
+	Values(root *tree.Node) values.Markers
+	// Sets marks, in the merged values, what the flags gave.
+	Sets(sets []values.Set, merged map[string]any)
+	// Strip returns an output without markers, and a function that places its nodes once it is parsed.
+	Strip(output string) (clean string, place func(*tree.Node, *tree.Text) *tree.Node)
+}
+
+// unmarked is the Marker of a render that is not traced.
+type unmarked struct{}
+
+func (unmarked) Template(*chart.File) (string, bool) { return "", false }
+func (unmarked) File(*chart.File) (string, bool)     { return "", false }
+func (unmarked) Values(*tree.Node) values.Markers    { return nil }
+func (unmarked) Sets([]values.Set, map[string]any)   {}
+
+func (unmarked) Strip(output string) (string, func(*tree.Node, *tree.Text) *tree.Node) {
+	return output, func(root *tree.Node, _ *tree.Text) *tree.Node { return root }
+}
+
+// Failure is the engine's failure, placed in the chart's files.
+type Failure struct {
+	engine.Failure
+	// Template is the one being rendered, or nil if that is unknown.
+	Template *chart.File
+	// Span is the line at fault, which may be in a helper.
+	Span model.Span
+}
+
+// Render returns the documents that the reader wants, or else why there are none.
+func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
+	if variant.Marker == nil {
+		variant.Marker = unmarked{}
+	}
+	in := &input{release: r, Variant: variant, templates: map[int]*chart.File{}}
+	request, err := in.request()
+	if err != nil {
+		return nil, &Failure{Failure: engine.Failure{Reason: err.Error()}}
+	}
+	outputs, failure := r.Engine.Render(request)
+	if failure != nil {
+		return nil, in.place(failure)
+	}
+	var documents []*Document
+	for _, output := range outputs {
+		documents = append(documents, r.documents(output, in.templates[output.TemplateID], variant.Marker)...)
+	}
+	return documents, nil
+}

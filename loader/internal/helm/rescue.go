@@ -1,0 +1,182 @@
+package helm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/audit"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Each workaround costs renders, so each has a limit.
+const (
+	maxStubs     = 60
+	maxDiagnoses = 2
+	maxDropped   = 40
+)
+
+// rescuer gets what it can from a release that does not render in full, and reports the rest.
+type rescuer struct {
+	release    *render.Release
+	auditor    *audit.Auditor
+	unrendered textReader
+	result     *manifest.Result
+	diagnoses  int
+}
+
+// renderWhatWorks gets past what a chart demands and what its tolerations break. Then it leaves out the templates that
+// still fail, one by one, and reads those as text.
+func (r *rescuer) renderWhatWorks() []*render.Document {
+	var variant render.Variant
+	if r.release.Sample {
+		variant.Only = r.release.PodTemplates()
+	}
+	for {
+		documents, failure := r.release.Render(variant)
+		if r.stubUndefined(failure) || r.waiveDemands(failure) || r.setAsideCulprits(documents, failure) {
+			continue
+		}
+		if failure == nil {
+			return documents
+		}
+		if !r.dropTemplate(failure) {
+			r.unrendered.readChart(r.release.Chart)
+			return nil
+		}
+	}
+}
+
+// stubUndefined defines a named template that an absent dependency may have.
+// Like each workaround, it reports whether it changed the release.
+func (r *rescuer) stubUndefined(failure *render.Failure) bool {
+	release := r.release
+	isUndefined := failure != nil && failure.Undefined != ""
+	if !isUndefined || !release.Chart.LacksDependency() || len(release.Stubs) == maxStubs {
+		return false
+	}
+	if len(release.Stubs) == 0 {
+		r.reportFailure(failure)
+	}
+	release.Stubs = append(release.Stubs, failure.Undefined)
+	r.result.Unfinished = true
+	return true
+}
+
+func (r *rescuer) waiveDemands(failure *render.Failure) bool {
+	if failure == nil || !failure.Demanded || r.release.Lenient {
+		return false
+	}
+	r.reportFailure(failure)
+	r.release.Lenient = true
+	// A placeholder does for what required asks, but a call of fail may mean anything.
+	template := r.release.Chart.TemplateAt(failure.Span)
+	callsRequired := template != nil && strings.Contains(template.Text().Line(failure.Span.Line), "required ")
+	if !callsRequired {
+		r.result.Unfinished = true
+	}
+	return true
+}
+
+func (r *rescuer) setAsideCulprits(documents []*render.Document, failure *render.Failure) bool {
+	if r.diagnoses == maxDiagnoses {
+		return false
+	}
+	r.diagnoses++
+	culprits := r.auditor.Culprits(documents, failure)
+	if len(culprits) == 0 {
+		return false
+	}
+	r.release.SetAside = append(r.release.SetAside, culprits...)
+	r.result.Unfinished = true
+	return true
+}
+
+func (r *rescuer) dropTemplate(failure *render.Failure) bool {
+	dropped := r.release.Dropped
+	isBlamed := r.auditor.BlameBlockForFailure(failure)
+	if isFirst := len(dropped) == 0; isFirst {
+		if !isBlamed {
+			r.reportFailure(failure)
+		}
+		for _, layer := range r.release.Values.Layers {
+			r.unrendered.readValues(layer.Root)
+		}
+	}
+	if failure.Template == nil || dropped[failure.Template] != nil || len(dropped) == maxDropped {
+		return false
+	}
+	dropped[failure.Template] = failure
+	r.unrendered.readTemplate(failure.Template)
+	return true
+}
+
+func (r *rescuer) report(problem model.Problem) {
+	r.result.Problems = append(r.result.Problems, problem)
+}
+
+// mustRender reports whether a broken render is an error: the user named the chart, and nothing else explains it.
+func (r *rescuer) mustRender() bool {
+	return r.release.Named && !r.release.Lenient && !r.auditor.Misfilled()
+}
+
+func (r *rescuer) reportFailure(failure *render.Failure) {
+	release := r.release
+	problem := model.Problem{
+		Span:    failure.Span.Or(release.Anchor),
+		Message: "the chart does not render in full: " + failure.Reason,
+	}
+	lacksValues := failure.Demanded || release.Lenient
+	switch {
+	case failure.Limit:
+		problem.Broken = true
+	case release.Sample, release.HasOtherReleases && lacksValues:
+		return
+	case failure.Demanded && !release.Lenient:
+		problem.Message = "the chart is rendered without a value that it asks for: " + failure.Reason
+		problem.Hint = "give the value with --values or --set"
+	case !failure.Parsing && release.Chart.LacksDependency():
+		problem.Hint = "run helm dependency build"
+	default:
+		problem.Broken = r.mustRender()
+	}
+	r.report(problem)
+}
+
+func (r *rescuer) reportUnparsable(document *render.Document) {
+	r.unrendered.readTemplate(document.Template)
+	if !document.Err.Limit {
+		isBlamed := r.auditor.BlameBlockForSyntax(document)
+		if isBlamed || r.release.Sample {
+			return
+		}
+	}
+	isChartsFault := r.mustRender() && !r.release.Chart.LacksDependency()
+	r.report(model.Problem{
+		Span:    document.Template.LineLike(document.FaultLine),
+		Message: "what this template renders is not YAML: " + document.Err.Message,
+		Broken:  isChartsFault || document.Err.Limit,
+	})
+}
+
+func (r *rescuer) reportAbsentDependencies(parent *chart.Chart, prefix []string) {
+	for _, dependency := range parent.Dependencies() {
+		steps := append(slices.Clone(prefix), dependency.Name)
+		if dependency.Chart != nil {
+			r.reportAbsentDependencies(dependency.Chart, steps)
+			continue
+		}
+		const message = "the dependency %q is not in charts/ or the repository, so the chart is rendered without it"
+		r.report(model.Problem{
+			Span:    dependency.Span,
+			Message: fmt.Sprintf(message, dependency.Name),
+			Hint:    "run helm dependency build",
+		})
+		for _, layer := range r.release.Values.Layers {
+			r.unrendered.readValues(layer.At(steps))
+		}
+	}
+}
