@@ -3,40 +3,65 @@ package loader
 import (
 	"regexp"
 	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
 )
 
-// writesTaint reports whether a file writes a key as a taint, in a language or at a place that is not evaluated.
+// taintSearch looks for taints that are written in a language, or at a place, that is not evaluated.
 // It reads every file again, so it is asked only before a key is called a typo.
-func (l *load) writesTaint(key string) bool {
-	const largest = 1 << 20
-	written, asked := l.writtenTaints[key]
+type taintSearch struct {
+	files *index.Index
+	units []*model.Unit
+	// texts holds the files that may write a taint, once they have been read.
+	texts   map[string]string
+	answers map[string]bool
+}
+
+func newTaintSearch(files *index.Index, units []*model.Unit) *taintSearch {
+	return &taintSearch{files: files, units: units, answers: map[string]bool{}}
+}
+
+func (s *taintSearch) writesTaint(key string) bool {
+	written, asked := s.answers[key]
 	if asked {
 		return written
 	}
-	evaluated := map[string]bool{}
-	for _, unit := range l.input.Units {
+	evaluated := s.filesKnownToDeclare(key)
+	for path, content := range s.candidates() {
+		written = written || !evaluated[path] && spellsTaint(content, key)
+	}
+	s.answers[key] = written
+	return written
+}
+
+func (s *taintSearch) filesKnownToDeclare(key string) map[string]bool {
+	files := map[string]bool{}
+	for _, unit := range s.units {
 		for _, list := range unit.TaintLists {
 			for _, taint := range list.Entries {
 				// A platform may put a prefix before the key that is written.
 				if taint.Key.Is(key) || strings.HasSuffix(taint.Key.Text, "/"+key) {
-					evaluated[taint.Span.File()] = true
+					files[taint.Span.File()] = true
 				}
 			}
 		}
 	}
-	if l.taintTexts == nil {
-		l.taintTexts = map[string]string{}
-		for _, path := range l.seen {
-			if data, _ := l.fsys.ReadResolved(path); len(data) < largest && taintOpener.Match(data) {
-				l.taintTexts[path] = string(data)
+	return files
+}
+
+func (s *taintSearch) candidates() map[string]string {
+	const largest = 1 << 20
+	if s.texts == nil {
+		s.texts = map[string]string{}
+		for _, path := range s.files.Walked {
+			data, _ := s.files.FS.ReadResolved(path) // what cannot be read excuses nothing
+			if len(data) < largest && strings.Contains(strings.ToLower(string(data)), "taint") {
+				s.texts[path] = string(data)
 			}
 		}
 	}
-	for path, content := range l.taintTexts {
-		written = written || !evaluated[path] && spellsTaint(content, key)
-	}
-	l.writtenTaints[key] = written
-	return written
+	return s.texts
 }
 
 var (
@@ -54,7 +79,8 @@ func spellsTaint(content, key string) bool {
 	word := regexp.MustCompile(`[^\w./-]` + regexp.QuoteMeta(key) + `[^\w./-]`)
 	for _, at := range word.FindAllStringIndex(content, -1) {
 		before := remark.ReplaceAllString(content[max(at[0]-reach, 0):at[0]+1], "")
-		if last := strings.LastIndex(strings.ToLower(before), "toleration"); taintOpener.MatchString(before[max(last, 0):]) {
+		lastToleration := strings.LastIndex(strings.ToLower(before), "toleration")
+		if taintOpener.MatchString(before[min(max(lastToleration, 0), len(before)):]) {
 			return true
 		}
 	}

@@ -32,15 +32,37 @@ type Reader struct {
 // Result is what documents hold.
 type Result struct {
 	model.Contents
-	Deployers []deploy.Deployer
+	// Declarations and Installs say what is to be deployed.
+	Declarations []deploy.Declaration
+	Installs     []deploy.Install
 	// Unfinished means that patches or values which could not be applied may change the workloads.
 	Unfinished bool
+}
+
+// Failed is the result of something that could not be read at all.
+func Failed(problem model.Problem) *Result {
+	return &Result{Contents: model.Contents{Problems: []model.Problem{problem}}}
+}
+
+// Origins returns the place of each thing in the result that may ask for a render. A nil result has none.
+func (r *Result) Origins() (origins []model.Span) {
+	if r == nil {
+		return nil
+	}
+	for _, declaration := range r.Declarations {
+		origins = append(origins, declaration.Span)
+	}
+	for _, install := range r.Installs {
+		origins = append(origins, install.Span)
+	}
+	return origins
 }
 
 // Merge appends another result.
 func (r *Result) Merge(other Result) {
 	r.Add(other.Contents)
-	r.Deployers = append(r.Deployers, other.Deployers...)
+	r.Declarations = append(r.Declarations, other.Declarations...)
+	r.Installs = append(r.Installs, other.Installs...)
 	r.Unfinished = r.Unfinished || other.Unfinished
 }
 
@@ -123,7 +145,7 @@ func (r Reader) Document(root *tree.Node) Result {
 				pod.Static = isStatic(object, node)
 				result.Add(commands(object, pod, node.Get(pod.Path...)))
 			}
-			result.Deployers = append(result.Deployers, deploy.Read(object, node)...)
+			result.Declarations = append(result.Declarations, deploy.Read(object, node)...)
 		}
 	}
 	return result

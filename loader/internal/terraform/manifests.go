@@ -39,7 +39,7 @@ func (m *module) object(r pools.Resource, root *tree.Node) {
 	if root.Is(tree.Map) {
 		result := m.Reader.Document(root)
 		m.adopt(r, result.Contents)
-		m.result.Deployers = append(m.result.Deployers, result.Deployers...)
+		m.result.Declarations = append(m.result.Declarations, result.Declarations...)
 	}
 }
 

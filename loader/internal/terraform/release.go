@@ -43,9 +43,9 @@ func (m *module) release(r pools.Resource) {
 	m.result.Merge(result)
 	m.result.Add(pools.Release(r))
 	if chart := r.Body.Get("chart"); chart.Is(tree.String) && m.FS.IsFolder(m.resolve(chart)) {
-		m.result.Deployers = append(m.result.Deployers, deploy.Deployer{
+		m.result.Installs = append(m.result.Installs, deploy.Install{
 			Object: result.Objects[0].ObjectRef, Span: r.Span, Folder: m.resolve(chart), Values: values,
-			ReleaseName: r.Body.Scalar("name"), Namespace: r.Body.Scalar("namespace"), Unfinished: unfinished,
+			Name: r.Body.Scalar("name"), Namespace: r.Body.Scalar("namespace"), Partial: unfinished,
 		})
 	}
 }

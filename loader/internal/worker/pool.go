@@ -22,8 +22,7 @@ func (e *LimitError) Error() string { return e.Reason }
 // Pool starts workers as they are needed and reuses them. It runs as many jobs at once as it has callers.
 type Pool[Job, Result any] struct {
 	// Command starts a process that calls Serve.
-	Command  []string
-	Deadline time.Duration
+	Command []string
 
 	mutex sync.Mutex
 	idle  []*process
@@ -37,13 +36,13 @@ type process struct {
 }
 
 // Run has a worker do one job. A worker that fails is replaced for the next job.
-func (p *Pool[Job, Result]) Run(ctx context.Context, job Job) (Result, error) {
+func (p *Pool[Job, Result]) Run(ctx context.Context, job Job, limit time.Duration) (Result, error) {
 	var result Result
 	worker, err := p.take()
 	if err != nil {
 		return result, fmt.Errorf("cannot start a render worker: %w", err)
 	}
-	timed, cancel := context.WithTimeout(ctx, p.Deadline)
+	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	disarm := context.AfterFunc(timed, func() { _ = worker.command.Process.Kill() })
 	if err = worker.jobs.Encode(job); err == nil {
@@ -60,7 +59,7 @@ func (p *Pool[Job, Result]) Run(ctx context.Context, job Job) (Result, error) {
 	case ctx.Err() != nil:
 		return result, ctx.Err()
 	case errors.Is(timed.Err(), context.DeadlineExceeded):
-		return result, &LimitError{fmt.Sprintf("it passed the time limit of %s", p.Deadline)}
+		return result, &LimitError{fmt.Sprintf("it passed the time limit of %s", limit)}
 	case strings.Contains(crash, "memory") || strings.Contains(crash, "stack overflow"):
 		return result, &LimitError{fmt.Sprintf("it passed the memory limit of %d MiB", MaxMemory>>20)}
 	case crash != "":

@@ -1,0 +1,59 @@
+package loader
+
+import (
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/cluster"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+// collect hands the parts over as units, in an order that does not depend on timing.
+func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster, scope func(*plan.Part) model.Scope) *model.Input {
+	input := &model.Input{NestedRoots: files.NestedRoots, Content: files.Content}
+	for _, c := range clusters {
+		input.Clusters = append(input.Clusters, c.Cluster)
+	}
+	for _, part := range planned.Parts() {
+		unit := &model.Unit{Scope: scope(part), Base: !part.IsDeployed()}
+		switch {
+		case part.Result != nil:
+			unit.Contents = planned.Contents(part)
+		case part.Reported && part.Overlay() != nil:
+			unit.Problems = part.Overlay().Problems(false) // it was not worth building, but what it lacks is still said
+		default:
+			continue
+		}
+		unit.Clusters, unit.Informs = cluster.Of(part, clusters)
+		input.Units = append(input.Units, unit)
+	}
+	input.WritesTaint = newTaintSearch(files, input.Units).writesTaint
+	countFiles(input, files)
+	countRenders(input, planned)
+	return input
+}
+
+func countFiles(input *model.Input, files *index.Index) {
+	for _, f := range files.Files {
+		if f.Reported && f.Format != index.Other {
+			input.Files++
+		}
+		if f.Reported && f.MaySuppress {
+			input.Commented = append(input.Commented, f.Path)
+		}
+		input.OpenShift = input.OpenShift || f.OpenShift
+	}
+}
+
+func countRenders(input *model.Input, planned *plan.Plan) {
+	charts := map[*index.Chart]bool{}
+	for _, part := range planned.Renders {
+		switch {
+		case !part.Reported:
+		case part.Release() != nil:
+			charts[part.Release().Chart] = true
+		case part.Overlay() != nil:
+			input.Overlays++
+		}
+	}
+	input.Charts = len(charts)
+}

@@ -1,0 +1,164 @@
+// Package cluster makes clusters of the pools that were read, and says which parts belong to each.
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+// Options is what the user has said of the clusters.
+type Options struct {
+	Config config.Config
+	// Directory is the folder from which messages name files.
+	Directory string
+	// Given are the paths of --cluster, and Nodes those of a running cluster. Either replaces the configuration's pools.
+	Given []Given
+	Nodes []*model.Pool
+}
+
+// Given is a path of --cluster, as it was written and as it resolves.
+type Given struct{ Name, Path string }
+
+// IsGiven reports whether flags replace the clusters of the files and the configuration.
+func (o Options) IsGiven() bool { return len(o.Given)+len(o.Nodes) > 0 }
+
+// PoolPaths returns the paths that are said to declare pools.
+func (o Options) PoolPaths() (paths []string) {
+	for _, given := range o.Given {
+		paths = append(paths, given.Path)
+	}
+	if !o.IsGiven() {
+		for _, cluster := range o.Config.Clusters {
+			paths = append(paths, cluster.Pools...)
+		}
+	}
+	return paths
+}
+
+// Cluster is a cluster with its parts.
+type Cluster struct {
+	*model.Cluster
+	// Runs holds the parts whose workloads run in it.
+	Runs map[*plan.Part]bool
+	// Lists holds the parts that are said to be its own, as pools or as workloads.
+	Lists map[*plan.Part]bool
+}
+
+type assembler struct {
+	Options
+	plan  *plan.Plan
+	parts []*plan.Part
+}
+
+// Assemble builds the clusters. An error means that a path which is said to declare pools has none.
+func Assemble(p *plan.Plan, options Options) ([]Cluster, error) {
+	a := assembler{Options: options, plan: p, parts: p.Parts()}
+	switch {
+	case a.IsGiven():
+		return a.given()
+	case len(a.Config.Clusters) > 0:
+		return a.configured()
+	}
+	return a.found(), nil
+}
+
+// found makes one partial cluster of whatever pools are deployed.
+func (a assembler) found() []Cluster {
+	pools := poolsOf(a.where((*plan.Part).IsDeployed))
+	if len(pools) == 0 {
+		return nil
+	}
+	return []Cluster{a.withParts(&model.Cluster{Pools: pools})}
+}
+
+func (a assembler) configured() (clusters []Cluster, err error) {
+	for _, configured := range a.Config.Clusters {
+		declaring := a.under(configured.Pools...)
+		cluster := &model.Cluster{Name: configured.Name, Pools: poolsOf(declaring), Stated: true}
+		if len(cluster.Pools) == 0 {
+			message := fmt.Sprintf("the pools of cluster %q declare no node pool%s", cluster.Name, a.firstProblem(declaring))
+			return nil, configured.Span.Error(a.Directory, message)
+		}
+		if slices.Contains(recordedClusters(cluster.Pools), cluster.Name) {
+			cluster.Pools = recordedIn(cluster.Name, cluster.Pools)
+		}
+		if configured.Complete {
+			a.judgeCompleteness(cluster, declaring)
+		}
+		clusters = append(clusters, a.withParts(cluster))
+	}
+	return clusters, nil
+}
+
+// given makes one cluster of --cluster and --live, unless a snapshot names several.
+func (a assembler) given() (clusters []Cluster, err error) {
+	for _, given := range a.Given {
+		if declaring := a.under(given.Path); len(poolsOf(declaring)) == 0 {
+			return nil, fmt.Errorf("--cluster: %s declares no node pool%s", given.Name, a.firstProblem(declaring))
+		}
+	}
+	declaring := a.under(a.PoolPaths()...)
+	pools := slices.Concat(a.Nodes, poolsOf(declaring))
+	for _, name := range recordedClusters(pools) {
+		cluster := &model.Cluster{Name: name, Pools: recordedIn(name, pools), Stated: true}
+		a.judgeCompleteness(cluster, declaring)
+		clusters = append(clusters, a.withParts(cluster))
+	}
+	return clusters, nil
+}
+
+// withParts applies what the configuration says of a cluster's name. One that is given no workloads runs them all.
+func (a assembler) withParts(cluster *model.Cluster) Cluster {
+	index := slices.IndexFunc(a.Config.Clusters, func(other config.Cluster) bool { return other.Name == cluster.Name })
+	if index < 0 {
+		return Cluster{Cluster: cluster, Runs: a.plan.Reach(func(*plan.Part) bool { return true })}
+	}
+	configured := a.Config.Clusters[index]
+	cluster.PluginsOff = configured.PluginsOff
+	hasReleases := slices.ContainsFunc(a.Config.Releases, func(release config.Release) bool { return release.Cluster == cluster.Name })
+	runsAll := configured.Workloads == nil && (len(a.Config.Clusters) == 1 || !hasReleases)
+	// A release that names its cluster runs in that one alone.
+	chosen := func(listed func(*plan.Part) bool) map[*plan.Part]bool {
+		return a.plan.Reach(func(part *plan.Part) bool { return part.Cluster == cluster.Name || part.Cluster == "" && listed(part) })
+	}
+	return Cluster{
+		Cluster: cluster,
+		Runs:    chosen(func(part *plan.Part) bool { return runsAll || part.LiesUnder(configured.Workloads) }),
+		Lists: chosen(func(part *plan.Part) bool {
+			return part.LiesUnder(configured.Workloads) || part.LiesUnder(configured.Pools)
+		}),
+	}
+}
+
+func (a assembler) where(chosen func(*plan.Part) bool) []*plan.Part {
+	return slices.DeleteFunc(slices.Clone(a.parts), func(part *plan.Part) bool { return !chosen(part) })
+}
+
+// under returns the parts that lie under some paths, and all that they deploy.
+func (a assembler) under(paths ...string) []*plan.Part {
+	reached := a.plan.Reach(func(part *plan.Part) bool { return part.LiesUnder(paths) })
+	return a.where(func(part *plan.Part) bool { return reached[part] })
+}
+
+// Of returns the clusters that a part runs in, and those for which its policies and taint removals count.
+// What no cluster lists may count for any, unless it is a base that none runs.
+func Of(part *plan.Part, clusters []Cluster) (runsIn, informs []*model.Cluster) {
+	for _, cluster := range clusters {
+		if cluster.Runs[part] {
+			runsIn = append(runsIn, cluster.Cluster)
+		}
+		if cluster.Lists[part] {
+			informs = append(informs, cluster.Cluster)
+		}
+	}
+	if informs == nil && (part.IsDeployed() || runsIn != nil) {
+		for _, cluster := range clusters {
+			informs = append(informs, cluster.Cluster)
+		}
+	}
+	return runsIn, informs
+}

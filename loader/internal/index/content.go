@@ -1,0 +1,79 @@
+package index
+
+import (
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Text reads a resolved path or a stream.
+func (x *Index) Text(path string) (*tree.Text, error) {
+	if f := x.files[path]; f != nil && f.err != nil {
+		return nil, f.err // it is a symlink that may not be followed
+	}
+	stream, isStream := x.Streams[path]
+	if !isStream {
+		stream.Data, stream.Err = x.FS.ReadResolved(path)
+	}
+	if stream.Err != nil {
+		return nil, stream.Err
+	}
+	return tree.DecodeText(stream.Data, &model.Source{File: path}), nil
+}
+
+// Content returns a file's text, or nothing if it may not or cannot be read.
+func (x *Index) Content(path string) string {
+	content, known := x.contents[path]
+	if known {
+		return content
+	}
+	if x.files[path] == nil && !x.IsStream(path) {
+		if _, err := x.FS.Resolve(path); err != nil {
+			return ""
+		}
+	}
+	if text, err := x.Text(path); err == nil {
+		content = text.Content
+	}
+	x.contents[path] = content
+	return content
+}
+
+// Values is a file of chart values. Err says why it has no text, or else why it has no root.
+type Values struct {
+	Text *tree.Text
+	Root *tree.Node
+	Err  error
+}
+
+// Values reads and parses a file once, however many releases use it.
+func (x *Index) Values(path string) Values {
+	values, known := x.values[path]
+	if known {
+		return values
+	}
+	values.Text, values.Err = x.Text(path)
+	if values.Err == nil {
+		values.Root, values.Err = chart.ParseValues(values.Text)
+	}
+	x.values[path] = values
+	return values
+}
+
+// Topics returns what a file that feeds a render may hold, even if git ignores it or it is oddly named.
+func (x *Index) Topics(path string) manifest.Topics {
+	if f := x.files[path]; f != nil && f.surveyed {
+		return f.Topics
+	}
+	topics, known := x.topics[path]
+	if known {
+		return topics
+	}
+	topics = manifest.Entries // what cannot be read may hold anything
+	if text, err := x.FS.Text(path); err == nil {
+		topics = manifest.Survey(text)
+	}
+	x.topics[path] = topics
+	return topics
+}

@@ -1,0 +1,152 @@
+package index
+
+import (
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/pools"
+	"github.com/kubetaint/kubetaint/loader/internal/terraform"
+)
+
+// File is one file that was found or named.
+type File struct {
+	Path   string
+	Format Format
+	// Reported means that the targets stand for the file.
+	Reported bool
+	// Chart is the top-level chart whose folder holds the file.
+	Chart *Chart
+	// Consumed means that the file is part of a chart, an overlay or a module, and is judged only through their renders.
+	Consumed bool
+	// Topics is empty for a file that was parsed without a survey, and had no problem.
+	Topics manifest.Topics
+	// Result is what the file holds, if it has been parsed.
+	Result *manifest.Result
+	// Declarations are the file's as it writes them, even if an overlay consumes it.
+	Declarations []deploy.Declaration
+	// Calls are the folders of the local modules that a Terraform file calls.
+	Calls []string
+	// MaySuppress means that the file may hold a suppression, and OpenShift that it shows the platform to be that.
+	MaySuppress, OpenShift bool
+
+	surveyed bool
+	// err says why the walk could not follow the file.
+	err error
+}
+
+var openShiftAPI = regexp.MustCompile(`apiVersion"?: *["']?[\w.]*openshift\.io/|node\.openshift\.io/os_id`)
+
+// read learns what a file is, and parses it if that is sure to be needed.
+func (x *Index) read(f *File) error {
+	if f.Format == Archive || f.Format == Other && f.err == nil {
+		return nil
+	}
+	text, err := x.Text(f.Path)
+	if err != nil {
+		f.Result, err = x.unreadable(f, err)
+		return err
+	}
+	content := text.Content
+	f.MaySuppress = strings.Contains(content, "kubetaint:ignore") || strings.Contains(content, manifest.IgnoreAnnotation)
+	f.OpenShift = f.Chart == nil && strings.Contains(content, "openshift.io/") && openShiftAPI.MatchString(content)
+	if f.Format == Template && !f.Consumed {
+		f.Format = templateFormat(f.Path, content)
+	}
+	if f.Format == Terraform {
+		x.surveyModule(f, content)
+		return nil
+	}
+	if f.Consumed || !f.Reported {
+		f.survey(text)
+	}
+	tellsOfOthers := f.Topics.Has(manifest.Cluster|manifest.Deployers) || slices.Contains(x.PoolPaths, f.Path)
+	switch {
+	case !f.Consumed && (f.Reported || tellsOfOthers):
+		f.Result = x.parse(f, text)
+		f.Declarations = f.Result.Declarations
+		if len(f.Result.Problems) > 0 {
+			f.survey(text)
+		}
+	case f.Topics.Has(manifest.Deployers) && f.Chart == nil:
+		f.Declarations = x.Reader.Text(text).Declarations
+	}
+	return nil
+}
+
+// unreadable is an error for a file that the user named, and a finding for one that was found or is too large.
+func (x *Index) unreadable(f *File, err error) (*manifest.Result, error) {
+	wasNamed := x.Targets[f.Path] || slices.Contains(x.PoolPaths, f.Path)
+	if wasNamed && !errors.Is(err, vfs.ErrTooLarge) {
+		return nil, model.FileError("read", x.Show(f.Path), err)
+	}
+	return manifest.Failed(vfs.Unreadable(model.FileStart(f.Path), "this file", err)), nil
+}
+
+func (f *File) survey(text *tree.Text) {
+	f.Topics, f.surveyed = survey(f.Format, text), true
+}
+
+func survey(format Format, text *tree.Text) manifest.Topics {
+	switch {
+	case format == Shell:
+		return manifest.SurveyScript(text.Content)
+	case format != UserData:
+		return manifest.Survey(text)
+	case pools.IsBottlerocket(text.Content), pools.IsMultipart(text.Content) && pools.InScript(text.Content):
+		return manifest.Entries | manifest.Cluster
+	}
+	return 0
+}
+
+func (x *Index) surveyModule(f *File, content string) {
+	topics, modules := terraform.Survey(content)
+	f.Topics, f.surveyed, f.Consumed = topics, true, true
+	for _, module := range modules {
+		if folder, err := x.FS.Resolve(filepath.Join(filepath.Dir(f.Path), module)); err == nil {
+			f.Calls = append(f.Calls, folder)
+		}
+	}
+}
+
+// Parse reads a file that Build only surveyed.
+func (x *Index) Parse(f *File) (*manifest.Result, error) {
+	text, err := x.Text(f.Path)
+	if err != nil {
+		return x.unreadable(f, err)
+	}
+	return x.parse(f, text), nil
+}
+
+func (x *Index) parse(f *File, text *tree.Text) *manifest.Result {
+	var result manifest.Result
+	switch {
+	case f.Format != Shell && f.Format != UserData:
+		result = x.Reader.Text(text)
+	case survey(f.Format, text) == 0:
+	case f.Format == Shell:
+		result = x.Reader.Script(text)
+	default:
+		result.Contents = pools.UserData(text)
+	}
+	if f.Format == Template {
+		// The file may not be YAML at all.
+		result.Problems = slices.DeleteFunc(result.Problems, func(problem model.Problem) bool {
+			return problem.Broken && !strings.Contains(text.Content, "apiVersion")
+		})
+	} else if head := text.Content[:min(len(text.Content), 64)]; strings.Contains(head, "\x00") {
+		result.Problems = append(result.Problems, model.Problem{
+			Span:    model.FileStart(f.Path),
+			Message: "this file is not text, or is UTF-16 without a byte order mark",
+			Hint:    "save it as UTF-8",
+		})
+	}
+	return &result
+}

@@ -1,0 +1,104 @@
+// Package index lists the files of a run and learns what each is: its format, its topics, and the chart or the
+// kustomization that it belongs to. It renders nothing, and an index does not change once it is built.
+package index
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/parallel"
+)
+
+// Options says what to index. Its paths are resolved.
+type Options struct {
+	FS     vfs.FS
+	Reader manifest.Reader
+	Config config.Config
+	// Directory is the working directory, and Root the folder that is read for context, if there is one.
+	Directory, Root string
+	// Targets are the paths to report on, and PoolPaths those that are said to declare a cluster's pools.
+	Targets   map[string]bool
+	PoolPaths []string
+	// Streams holds what came from standard input or a pipe, and so cannot be read again.
+	Streams map[string]Stream
+	// SkipRoot leaves the root unread, and StopAtRoots the folders that have a configuration of their own.
+	SkipRoot, StopAtRoots bool
+	Progress              parallel.Progress
+}
+
+// Stream is what a stream gave, or why that is not to be read.
+type Stream struct {
+	Data []byte
+	Err  error
+}
+
+// Index is the files of a run. Its methods keep what they read, so only Parse is safe for concurrent use.
+type Index struct {
+	Options
+	Files    []*File
+	Charts   []*Chart
+	Overlays []*Overlay
+	// NestedRoots are the folders under the targets that have a configuration of their own, and were left alone.
+	NestedRoots []string
+	// Walked holds every file that was come upon, whatever its format.
+	Walked []string
+
+	files  map[string]*File
+	charts map[string]*Chart
+	graph  kustomize.Graph
+
+	contents map[string]string
+	values   map[string]Values
+	topics   map[string]manifest.Topics
+}
+
+// Build lists and surveys the files. It parses those that stand on their own and are reported or tell of the cluster.
+func Build(ctx context.Context, options Options) (*Index, error) {
+	x := &Index{
+		Options:  options,
+		files:    map[string]*File{},
+		charts:   map[string]*Chart{},
+		contents: map[string]string{},
+		values:   map[string]Values{},
+		topics:   map[string]manifest.Topics{},
+	}
+	x.listFiles()
+	x.findCharts()
+	if err := x.describeCharts(ctx); err != nil {
+		return nil, err
+	}
+	x.findOverlays()
+	return x, parallel.Each(ctx, x.Progress, "reading", x.Files, x.read)
+}
+
+// File returns the file at a resolved path, or nil if it is not listed.
+func (x *Index) File(path string) *File { return x.files[path] }
+
+// Chart returns the chart at a resolved path, or nil if there is none.
+func (x *Index) Chart(path string) *Chart { return x.charts[path] }
+
+// Named reports whether a path is a target or lies under one.
+func (x *Index) Named(path string) bool {
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], filepath.Separator) {
+		// The top of a volume is written with its separator.
+		if x.Targets[path[:end]] || end < len(path) && x.Targets[path[:end+1]] {
+			return true
+		}
+	}
+	return x.Targets[string(filepath.Separator)] && filepath.IsAbs(path)
+}
+
+// IsStream reports whether a path stands for standard input or a pipe.
+func (x *Index) IsStream(path string) bool {
+	_, found := x.Streams[path]
+	return found
+}
+
+// Show writes a path as the user sees it.
+func (x *Index) Show(path string) string { return model.Relative(x.Directory, path) }

@@ -1,0 +1,115 @@
+package index
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+)
+
+// listFiles lists the files of the root, of the paths and of their owners. It opens none.
+func (x *Index) listFiles() {
+	var folders []string
+	if x.Root != "" && !x.SkipRoot {
+		folders = append(folders, x.Root)
+	}
+	for _, path := range slices.Concat(slices.Sorted(maps.Keys(x.Targets)), x.PoolPaths, x.Config.ReleasePaths()) {
+		folders = append(folders, x.listPath(path)...)
+	}
+	walker := vfs.Walker{FS: x.FS, Top: cmp.Or(git.Top(x.Root), x.Root), Skip: x.skips, Visit: x.visit}
+	for _, folder := range folders {
+		walker.Walk(folder)
+	}
+}
+
+// listPath adds a path that was named, if it is a file, and returns the folders to walk for it.
+func (x *Index) listPath(path string) (folders []string) {
+	switch {
+	case x.IsStream(path):
+		x.add(path, YAML)
+		return nil
+	case x.excludes(path):
+		return nil
+	case x.FS.IsFolder(path):
+		folders = append(folders, path)
+	default:
+		x.add(path, namedFormat(path))
+	}
+	if formatOf(path) == Terraform && !model.Under(x.Root, path) {
+		folders = append(folders, filepath.Dir(path))
+	}
+	if x.Root == "" {
+		if owner := x.owner(path); owner != "" {
+			folders = append(folders, owner)
+		}
+	}
+	for _, folder := range folders {
+		x.FS = x.FS.Allow(folder)
+	}
+	return folders
+}
+
+// owner returns the outermost chart that a path is part of, or else its nearest kustomization's folder.
+func (x *Index) owner(path string) string {
+	chart, overlay := "", ""
+	for folder := path; filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
+		if mayOwn(folder, chart) && x.FS.Exists(filepath.Join(folder, "Chart.yaml")) {
+			chart = folder
+		}
+		if overlay == "" && kustomize.Find(x.FS, folder) != "" {
+			overlay = folder
+		}
+	}
+	if chart == path {
+		return ""
+	}
+	return cmp.Or(chart, overlay)
+}
+
+// mayOwn reports whether a chart in a folder would take over from the inner one found so far, as its parent.
+func mayOwn(folder, inner string) bool {
+	return inner == "" || filepath.Dir(inner) == filepath.Join(folder, "charts")
+}
+
+func (x *Index) skips(folder string, holds func(name string) bool) bool {
+	if x.excludes(folder) {
+		return true
+	}
+	isRoot := x.StopAtRoots && holds(config.FileName)
+	if isRoot && x.Named(folder) {
+		x.NestedRoots = append(x.NestedRoots, folder)
+	}
+	return isRoot
+}
+
+func (x *Index) visit(path string, err error) {
+	if err == nil {
+		x.Walked = append(x.Walked, path)
+	}
+	format := formatOf(path)
+	isClosedFolder := err != nil && x.FS.IsFolder(path)
+	if (format != Other || isClosedFolder) && !x.excludes(path) {
+		x.add(path, format).err = err
+	}
+}
+
+func (x *Index) add(path string, format Format) *File {
+	if x.files[path] == nil {
+		x.files[path] = &File{Path: path, Format: format, Reported: x.Named(path) && !x.Config.Excludes(path)}
+		x.Files = append(x.Files, x.files[path])
+	}
+	return x.files[path]
+}
+
+// excludes reports whether a path is left out. What is said to declare a cluster's pools is read all the same.
+func (x *Index) excludes(path string) bool {
+	return x.Config.Excludes(path) && !slices.ContainsFunc(x.PoolPaths, func(pools string) bool {
+		return model.Under(pools, path) && x.Config.Excludes(pools)
+	})
+}

@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// Contents returns what a part that has been read gives the rules. It leaves the part's result as it is.
+func (p *Plan) Contents(part *Part) model.Contents {
+	contents := part.Result.Contents
+	contents.Problems = slices.Concat(contents.Problems, part.Problems)
+	if part.Partial {
+		contents.Missed = nil // what cannot be read may give those pods their tolerations
+	}
+	contents.Unread = slices.DeleteFunc(slices.Clone(contents.Unread), func(value model.UnreadValue) bool {
+		mayBeForAnother := len(p.charts[value.Span.File()]) > 1
+		return mayBeForAnother && !value.Own
+	})
+	if len(part.taken) > 0 {
+		contents.Objects = slices.Clone(contents.Objects)
+		for i, object := range contents.Objects {
+			if part.taken[object.Span.Position()] {
+				contents.Objects[i] = withoutValues(object)
+			}
+		}
+	}
+	return contents
+}
+
+// withoutValues returns a declaration without the lists in the values that it gives its chart.
+func withoutValues(object *model.Object) *model.Object {
+	bare := *object
+	bare.Lists = slices.DeleteFunc(slices.Clone(object.Lists), func(list model.TolerationList) bool {
+		return slices.ContainsFunc(list.Path, func(step string) bool { return strings.HasPrefix(step, "values") })
+	})
+	return &bare
+}

@@ -1,0 +1,196 @@
+// Package plan turns requests into the parts of a run: the files that stand on their own, and the releases, overlays
+// and modules to render, each once and with its role. It reads no files and starts no process.
+package plan
+
+import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Files is what a plan needs to know of the index.
+type Files interface {
+	Named(path string) bool
+	Topics(path string) manifest.Topics
+}
+
+// Plan is the parts of a run.
+type Plan struct {
+	// Files are in the order of the index, and Renders in that of their first requests.
+	Files, Renders []*Part
+
+	parts map[Key]*Part
+	// charts counts the charts that read each values file.
+	charts map[string]map[*index.Chart]bool
+}
+
+// FileKey returns the key of a file's part.
+func FileKey(path string) Key { return Key("file:" + path) }
+
+// New makes a plan. results holds what has been rendered so far.
+func New(known Files, files []*index.File, requests []Request, results map[Key]*manifest.Result) *Plan {
+	p := &Plan{parts: map[Key]*Part{}, charts: map[string]map[*index.Chart]bool{}}
+	p.addFiles(files)
+	replaced := replacedCharts(requests)
+	made := make([]*Part, len(requests))
+	for i, request := range requests {
+		for _, path := range request.Consumes {
+			if file := p.parts[FileKey(path)]; file != nil {
+				file.Consumed = true
+			}
+		}
+		release, isRelease := request.Target.(*Release)
+		_, isFolder := request.Target.(*Folder)
+		if isReplaced := isRelease && request.Asker != "" && replaced[release.Chart]; !isFolder && !isReplaced {
+			made[i] = p.addRender(request, results)
+		}
+	}
+	for i, request := range requests {
+		p.link(request, made[i])
+	}
+	p.settleRoles(requests)
+	p.settleScope(known)
+	return p
+}
+
+func (p *Plan) addFiles(files []*index.File) {
+	for _, f := range files {
+		if f.Consumed {
+			continue
+		}
+		part := &Part{Key: FileKey(f.Path), File: f, Reported: f.Reported, Topics: f.Topics, Result: f.Result}
+		part.Homes = []string{f.Path}
+		part.Inputs = part.Homes
+		p.parts[part.Key] = part
+		p.Files = append(p.Files, part)
+	}
+}
+
+func replacedCharts(requests []Request) map[*index.Chart]bool {
+	replaced := map[*index.Chart]bool{}
+	for _, request := range requests {
+		if release, isRelease := request.Target.(*Release); isRelease && request.ReplacesOthers {
+			replaced[release.Chart] = true
+		}
+	}
+	return replaced
+}
+
+func (p *Plan) addRender(request Request, results map[Key]*manifest.Result) *Part {
+	key := request.Key()
+	if part := p.parts[key]; part != nil {
+		return part
+	}
+	part := &Part{Request: request, Key: key, Result: results[key]}
+	p.parts[key] = part
+	p.Renders = append(p.Renders, part)
+	if release := part.Release(); release != nil {
+		for _, path := range release.Files() {
+			if p.charts[path] == nil {
+				p.charts[path] = map[*index.Chart]bool{}
+			}
+			p.charts[path][release.Chart] = true
+		}
+	}
+	return part
+}
+
+// link notes who asked for a part. part is nil if the request makes none.
+func (p *Plan) link(request Request, part *Part) {
+	asker := p.parts[request.Asker]
+	if asker == nil {
+		return
+	}
+	if request.TakesValues {
+		if asker.taken == nil {
+			asker.taken = map[model.Position]bool{}
+		}
+		asker.taken[request.Origin.Position()] = true
+	}
+	if part != nil {
+		part.askers = append(part.askers, asker)
+		asker.asked = append(asker.asked, part)
+	}
+}
+
+// settleScope has a render reported if a file that feeds it, or feeds what asks for it, was named.
+func (p *Plan) settleScope(known Files) {
+	for _, part := range p.Renders {
+		part.Inputs = slices.Concat(part.Inputs, p.looseFiles(part))
+	}
+	for part := range p.Reach(func(part *Part) bool { return part.Always || slices.ContainsFunc(part.Inputs, known.Named) }) {
+		part.Reported = part.Reported || part.File == nil
+	}
+	for _, part := range p.Renders {
+		if module := part.Module(); module != nil && module.CallsUnlisted {
+			part.Topics |= manifest.Cluster
+		}
+		for _, feeder := range append([]*Part{part}, part.askers...) {
+			for _, path := range feeder.Inputs {
+				part.Topics |= known.Topics(path)
+			}
+		}
+	}
+}
+
+// looseFiles returns the files in a release's chart that no render consumes, since a template may read them.
+func (p *Plan) looseFiles(part *Part) (paths []string) {
+	if release := part.Release(); release != nil {
+		for _, f := range release.Chart.Files {
+			if file := p.parts[FileKey(f.Path)]; file != nil && !file.Consumed {
+				paths = append(paths, f.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// Reach returns the parts that are chosen, and all that they ask for, directly or not.
+func (p *Plan) Reach(chosen func(*Part) bool) map[*Part]bool {
+	reached := map[*Part]bool{}
+	var visit func(part *Part)
+	visit = func(part *Part) {
+		if !reached[part] {
+			reached[part] = true
+			for _, next := range part.asked {
+				visit(next)
+			}
+		}
+	}
+	for _, part := range slices.Concat(p.Files, p.Renders) {
+		if chosen(part) {
+			visit(part)
+		}
+	}
+	return reached
+}
+
+// Parts returns the files that stand on their own, then the renders.
+func (p *Plan) Parts() []*Part {
+	parts := slices.DeleteFunc(slices.Clone(p.Files), func(part *Part) bool { return part.Consumed })
+	return append(parts, p.Renders...)
+}
+
+// Askers returns the parts that have been read and declare something to deploy.
+func (p *Plan) Askers() []*Part {
+	return slices.DeleteFunc(slices.Concat(p.Files, p.Renders), func(part *Part) bool { return len(part.Result.Origins()) == 0 })
+}
+
+// FileAskers returns the askers that are known before anything is rendered.
+func FileAskers(files []*index.File) []*Part {
+	p := &Plan{parts: map[Key]*Part{}}
+	p.addFiles(slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool { return len(f.Result.Origins()) == 0 }))
+	return p.Files
+}
+
+// Cut reports, as a limit that is passed, each asker whose declarations the plan has not followed.
+func (p *Plan) Cut(followed []*Part, message string) {
+	for _, asker := range p.Askers() {
+		if !slices.ContainsFunc(followed, func(other *Part) bool { return other.Key == asker.Key }) {
+			problem := model.Problem{Span: asker.Result.Origins()[0], Message: message, Broken: true}
+			asker.Problems = append(slices.Clip(asker.Problems), problem)
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// named is an index in which some files were named.
+type named []string
+
+func (n named) Named(path string) bool      { return slices.Contains(n, path) }
+func (named) Topics(string) manifest.Topics { return 0 }
+
+var shop = &index.Chart{Description: chart.Description{Path: "/shop"}}
+
+func release(name string, asker Key) Request {
+	return Request{Target: &Release{Chart: shop, Name: name}, Via: name, Asker: asker, Inputs: []string{"/shop/values.yaml"}}
+}
+
+func overlay(folder string, role Role) Request {
+	top := &kustomize.File{Path: folder + "/kustomization.yaml"}
+	target := &Overlay{Overlay: &index.Overlay{Closure: kustomize.Closure{Files: []*kustomize.File{top}}}}
+	return Request{Target: target, Via: folder, Role: role, Inputs: []string{top.Path}}
+}
+
+func patched(folder string, asker Key) Request {
+	request := overlay(folder, Deployed)
+	request.Target.(*Overlay).Virtual = tree.NewString("patches", model.Span{})
+	request.Via, request.Asker = folder+"+patch", asker
+	return request
+}
+
+func keyOf(request Request) Key { return request.Key() }
+
+func TestPlan(t *testing.T) {
+	file := FileKey("/app.yaml")
+	base, prod := overlay("/base", Base), overlay("/prod", Deployed)
+	flagged := release("flagged", "")
+	flagged.Always, flagged.ReplacesOthers = true, true
+	for name, test := range map[string]struct {
+		requests []Request
+		named    named
+		results  map[Key]*manifest.Result
+		// want has each render's name and role, and a star if it is reported.
+		want string
+	}{
+		"equal requests give one render": {
+			requests: []Request{base, prod, release("a", base.Key()), release("a", prod.Key())},
+			want:     "/base:base /prod:deployed a:deployed",
+		},
+		"releases that differ in name are two": {
+			requests: []Request{release("a", file), release("b", file)},
+			want:     "a:deployed b:deployed",
+		},
+		"what only a base asks for is a base, at any depth": {
+			requests: []Request{base, release("b", keyOf(release("a", ""))), release("a", base.Key())},
+			want:     "/base:base b:base a:base",
+		},
+		"a render that asks for itself stays deployed": {
+			requests: []Request{release("a", keyOf(release("a", "")))},
+			want:     "a:deployed",
+		},
+		"what a partial render asks for is not judged": {
+			requests: []Request{prod, release("a", prod.Key())},
+			results:  map[Key]*manifest.Result{prod.Key(): {Unfinished: true}},
+			want:     "/prod:partial a:base",
+		},
+		"a folder that is only ever patched is a base": {
+			requests: []Request{prod, patched("/prod", file)},
+			want:     "/prod:base /prod+patch:deployed",
+		},
+		"a folder that is also deployed as it stands is not": {
+			requests: []Request{prod, patched("/prod", file), {Target: &Folder{Path: "/prod"}, Asker: file}},
+			want:     "/prod:deployed /prod+patch:deployed",
+		},
+		"a named file stands for all that it asks for": {
+			requests: []Request{base, prod, release("a", prod.Key()), release("b", keyOf(release("a", "")))},
+			named:    named{"/prod/kustomization.yaml"},
+			want:     "/base:base /prod:deployed* a:deployed* b:deployed*",
+		},
+		"flags replace the releases that are declared": {
+			requests: []Request{release("a", file), flagged},
+			want:     "flagged:deployed*",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, part := range New(test.named, []*index.File{{Path: "/app.yaml"}}, test.requests, test.results).Renders {
+				text := part.Via + ":" + part.Standing().String()
+				if part.Reported {
+					text += "*"
+				}
+				got = append(got, text)
+			}
+			if strings.Join(got, " ") != test.want {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestAConsumedFileIsNoPartOfItsOwn(t *testing.T) {
+	request := release("a", "")
+	request.Consumes = []string{"/prod.yaml"}
+	parts := New(named{}, []*index.File{{Path: "/prod.yaml"}, {Path: "/pod.yaml"}}, []Request{request}, nil).Parts()
+	if len(parts) != 2 || parts[0].File.Path != "/pod.yaml" || parts[1].Release() == nil {
+		t.Errorf("the parts are %+v", parts)
+	}
+}
+
+func TestAReleaseTakesItsValuesWithoutChangingTheResult(t *testing.T) {
+	at := model.FileStart("/app.yaml")
+	object := &model.Object{Span: at, Lists: []model.TolerationList{{Path: []string{"spec", "values", "tolerations"}}}}
+	result := &manifest.Result{Contents: model.Contents{Objects: []*model.Object{object}}}
+	request := release("a", FileKey("/app.yaml"))
+	request.Origin, request.TakesValues = at, true
+	p := New(named{}, []*index.File{{Path: "/app.yaml", Result: result}}, []Request{request}, nil)
+	if left := p.Contents(p.Files[0]).Objects[0].Lists; len(left) != 0 || len(object.Lists) != 1 {
+		t.Errorf("the rules get %d lists, and the result keeps %d", len(left), len(object.Lists))
+	}
+}
+
+func TestCutReportsWhatIsNotFollowed(t *testing.T) {
+	request := release("a", "")
+	declares := &manifest.Result{Declarations: []deploy.Declaration{{Span: model.FileStart("/deep.yaml")}}}
+	p := New(named{}, nil, []Request{request}, map[Key]*manifest.Result{request.Key(): declares})
+	p.Cut(nil, "too deep")
+	if problems := p.Contents(p.Renders[0]).Problems; len(problems) != 1 || !problems[0].Broken || problems[0].Span.File() != "/deep.yaml" {
+		t.Errorf("the problems are %+v", problems)
+	}
+}

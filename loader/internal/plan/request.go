@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// Role is why a part is read. Only a deployed one is judged against a cluster.
+type Role int
+
+// The roles.
+const (
+	// Deployed parts run as they stand.
+	Deployed Role = iota
+	// Base parts run only as others include, patch or layer them.
+	Base
+	// Sample is a release with a chart's own test data.
+	Sample
+	// Defaults is the release of a chart's default values, where the chart has others.
+	Defaults
+	// Partial parts are deployed, but values or patches that cannot be read have a say in them.
+	Partial
+)
+
+func (r Role) String() string {
+	return [...]string{"deployed", "base", "sample", "defaults", "partial"}[r]
+}
+
+// Key is the same for requests that give the same part.
+type Key string
+
+// Request asks for a target to be rendered.
+type Request struct {
+	Target Target
+	Role   Role
+	// Partial means that something which cannot be read has a say in the render.
+	Partial bool
+	// Via names the render in reports.
+	Via string
+	// Asker is the part that holds the declaration which asks, if one does, and Origin is that declaration.
+	Asker  Key
+	Origin model.Span
+	// Cluster is the one cluster that the render runs in, if the request says so.
+	Cluster string
+	// Homes are the paths by which a cluster may list the render.
+	Homes []string
+	// Inputs are the files that feed it, and Consumes those that are from now on judged only through renders.
+	Inputs, Consumes []string
+	// Always has it reported even if no input was named.
+	Always bool
+	// ReplacesOthers drops the releases of the same chart that declarations ask for.
+	ReplacesOthers bool
+	// TakesValues means that the chart, and not their shape, now decides what the values in the declaration mean.
+	TakesValues bool
+	// Problems were found in making the request.
+	Problems []model.Problem
+}
+
+// Key tells the request from others. Equal declarations that a base and its overlays show have the same one.
+func (r *Request) Key() Key {
+	identity := append(r.Target.identity(), r.Role, r.Partial, r.Cluster, r.Origin.Position())
+	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", identity))
+	return Key(sum[:16])
+}

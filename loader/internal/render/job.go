@@ -1,0 +1,98 @@
+package render
+
+import (
+	"encoding/gob"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+	"github.com/kubetaint/kubetaint/loader/internal/terraform"
+	"github.com/kubetaint/kubetaint/loader/internal/worker"
+)
+
+// job is what a worker is sent. One field is set.
+type job struct {
+	Chart   *helm.Job
+	Overlay *kustomize.Job
+	Module  *terraform.Job
+}
+
+func init() { gob.Register(&tree.Node{}) } // a result holds one as a model.Document
+
+// Serve makes this process a worker, and does not return.
+func Serve() {
+	charts := helm.NewRenderer()
+	worker.Serve(func(j job) manifest.Result {
+		switch {
+		case j.Chart != nil:
+			return charts.Run(*j.Chart)
+		case j.Module != nil:
+			return terraform.Run(*j.Module)
+		}
+		return kustomize.Run(*j.Overlay, charts)
+	})
+}
+
+// jobFor returns the job that renders a part, and the place for a finding about the render as a whole.
+func (r *Renderer) jobFor(part *plan.Part) (job, model.Span) {
+	reader := r.Index.Reader
+	reader.Via = part.Via
+	if release := part.Release(); release != nil {
+		return job{Chart: r.chartJob(release, part.Role, reader)}, chart.Anchor(r.Index.FS, release.Chart.Path)
+	}
+	if overlay := part.Overlay(); overlay != nil {
+		return job{Overlay: r.overlayJob(overlay, reader)}, overlay.Top().Anchor()
+	}
+	module := part.Module()
+	evaluation := &terraform.Job{FS: r.Index.FS, Reader: reader, Folder: module.Folder, Variables: module.Variables}
+	return job{Module: evaluation}, model.FileStart(part.Inputs[0])
+}
+
+func (r *Renderer) chartJob(release *plan.Release, role plan.Role, reader manifest.Reader) *helm.Job {
+	j := &helm.Job{
+		FS:               r.Index.FS,
+		Reader:           reader,
+		Chart:            release.Chart.Path,
+		Dependencies:     release.Chart.Dependencies,
+		Named:            release.Named,
+		HasOtherReleases: role == plan.Defaults,
+		Sample:           role == plan.Sample,
+		ReplacesDefaults: release.ReplacesDefaults,
+		Sets:             release.Sets,
+		ReleaseName:      release.Name,
+		Namespace:        release.Namespace,
+		KubeVersion:      r.Index.Config.KubeVersion,
+		APIVersions:      r.APIVersions,
+	}
+	for _, values := range release.Values {
+		if values.Root != nil {
+			j.Values = append(j.Values, values.Root)
+		}
+	}
+	return j
+}
+
+func (r *Renderer) overlayJob(overlay *plan.Overlay, reader manifest.Reader) *kustomize.Job {
+	j := &kustomize.Job{
+		FS:           r.Index.FS,
+		Reader:       reader,
+		Folder:       overlay.Folder(),
+		Virtual:      overlay.Virtual,
+		Named:        r.IsNamed(overlay),
+		Release:      helm.Job{KubeVersion: r.Index.Config.KubeVersion, APIVersions: r.APIVersions},
+		Dependencies: map[string][]chart.LocalDependency{},
+	}
+	for _, c := range overlay.Charts {
+		j.Dependencies[c.Path] = c.Dependencies
+	}
+	return j
+}
+
+// IsNamed reports whether the user asked for this very overlay, so that its being broken is an error.
+func (r *Renderer) IsNamed(overlay *plan.Overlay) bool {
+	return overlay.Virtual == nil && r.Index.Targets[overlay.Folder()]
+}

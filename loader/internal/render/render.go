@@ -1,0 +1,57 @@
+// Package render has workers render the parts of a plan, and keeps the results by key.
+package render
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/parallel"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+	"github.com/kubetaint/kubetaint/loader/internal/worker"
+)
+
+// Workers are the processes that render. They may serve any number of loads.
+type Workers = worker.Pool[job, manifest.Result]
+
+// Renderer renders for one load.
+type Renderer struct {
+	Index   *index.Index
+	Workers *Workers
+	// Timeout bounds each render.
+	Timeout     time.Duration
+	APIVersions []string
+	// Results holds all that has been rendered, so that a later plan need not render it again.
+	Results map[plan.Key]*manifest.Result
+}
+
+// Render gives a result to each of the parts that is wanted and has none.
+func (r *Renderer) Render(ctx context.Context, parts []*plan.Part, wanted func(*plan.Part) bool) error {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part *plan.Part) bool { return part.Result != nil || !wanted(part) })
+	err := parallel.Each(ctx, r.Index.Progress, "rendering", parts, func(part *plan.Part) (err error) {
+		part.Result, err = r.render(ctx, part)
+		return err
+	})
+	for _, part := range parts {
+		r.Results[part.Key] = part.Result
+	}
+	return err
+}
+
+func (r *Renderer) render(ctx context.Context, part *plan.Part) (*manifest.Result, error) {
+	job, anchor := r.jobFor(part)
+	result, err := r.Workers.Run(ctx, job, r.Timeout)
+	if limit, passed := errors.AsType[*worker.LimitError](err); passed {
+		return manifest.Failed(model.Problem{
+			Span:    anchor,
+			Broken:  true,
+			Message: "the render was stopped: " + limit.Reason,
+			Hint:    "look for a loop or a template that calls itself; --timeout raises the time limit",
+		}), nil
+	}
+	return &result, err
+}

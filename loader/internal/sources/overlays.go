@@ -1,0 +1,115 @@
+package sources
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+// overlays asks for a build of each kustomization.
+func overlays(in *input) (requests []plan.Request) {
+	for _, overlay := range in.Overlays {
+		request := in.newOverlay(&plan.Overlay{Overlay: overlay})
+		if overlay.IsBase {
+			request.Role = plan.Base
+		}
+		requests = append(requests, request)
+	}
+	return requests
+}
+
+func (in *input) newOverlay(overlay *plan.Overlay) plan.Request {
+	return plan.Request{
+		Target:   overlay,
+		Via:      in.Show(overlay.Folder()),
+		Homes:    []string{overlay.Folder(), overlay.Top().Path},
+		Inputs:   overlay.Inputs,
+		Consumes: overlay.Consumed,
+	}
+}
+
+// folderBuild is how a deployment tool builds a folder of manifests.
+type folderBuild struct {
+	folder string
+	// recursive means that a folder without a kustomization is read with its subfolders.
+	recursive bool
+	// additions holds the lists, such as patches, that the tool appends to the kustomization.
+	additions *tree.Node
+	// namespace, if set, is put on every object.
+	namespace string
+	partial   bool
+}
+
+var additionKeys = []string{"patches", "patchesStrategicMerge", "patchesJson6902", "components"}
+
+// deployFolder asks for a folder as a declaration builds it.
+func (in *input) deployFolder(d declaration, build folderBuild) plan.Request {
+	additions := slices.DeleteFunc(slices.Clone(build.additions.Fields()), func(pair tree.Pair) bool {
+		return len(pair.Value.Items) == 0 || !slices.Contains(additionKeys, pair.Key.Text)
+	})
+	var virtual *tree.Node
+	if len(additions) > 0 {
+		virtual = in.kustomizationFor(build, d.Span)
+	}
+	if virtual == nil {
+		return in.claim(d, build.folder, plan.Request{Target: &plan.Folder{Path: build.folder}, Partial: build.partial || len(additions) > 0})
+	}
+	for _, addition := range additions {
+		items := slices.Concat(virtual.Get(addition.Key.Text).Elements(), addition.Value.Items)
+		virtual.Set(addition.Key.Text, &tree.Node{Kind: tree.List, Items: items})
+	}
+	if build.namespace != "" && !tree.HasPlaceholder(build.namespace) {
+		virtual.Set("namespace", tree.NewString(build.namespace, d.Span))
+	}
+	request := in.newOverlay(&plan.Overlay{Overlay: in.VirtualOverlay(build.folder, virtual), Virtual: virtual})
+	request.Partial = build.partial
+	return in.claim(d, build.folder, request)
+}
+
+// kustomizationFor returns a copy of a folder's kustomization, or the one that Flux would write for it.
+func (in *input) kustomizationFor(build folderBuild, at model.Span) *tree.Node {
+	if existing := in.Kustomization(build.folder); existing != nil {
+		if !existing.Root.Is(tree.Map) || in.File(existing.Path) == nil {
+			return nil
+		}
+		return existing.Root.Clone()
+	}
+	resources := &tree.Node{Kind: tree.List, Span: at}
+	for _, path := range in.resourcesOf(build) {
+		resources.Items = append(resources.Items, tree.NewString(model.Relative(build.folder, path), at))
+	}
+	if resources.Empty() {
+		return nil
+	}
+	root := &tree.Node{Kind: tree.Map, Span: at}
+	root.Set("resources", resources)
+	return root
+}
+
+// resourcesOf returns the manifests in a folder without a kustomization, and the subfolders that have one.
+func (in *input) resourcesOf(build folderBuild) []string {
+	var paths []string
+	for _, f := range in.Files {
+		inReach := model.Under(build.folder, f.Path) && (build.recursive || filepath.Dir(f.Path) == build.folder)
+		if f.Format != index.YAML || f.Chart != nil || !inReach {
+			continue
+		}
+		path := f.Path
+		for folder := filepath.Dir(path); folder != build.folder; folder = filepath.Dir(folder) {
+			if kustomize.Find(in.FS, folder) != "" {
+				path = folder
+			}
+		}
+		if path != f.Path || filepath.Ext(path) != ".json" && strings.Contains(in.Content(path), "apiVersion:") {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

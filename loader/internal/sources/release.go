@@ -1,0 +1,94 @@
+package sources
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+// draft is a request for a release that is being put together.
+type draft struct {
+	plan.Request
+	*plan.Release
+	in *input
+}
+
+// newRelease starts a release of a chart, with values from resolved files.
+func (in *input) newRelease(chart *index.Chart, files ...string) *draft {
+	r := &draft{in: in}
+	r.Release = &plan.Release{Chart: chart, Name: in.flags.ReleaseName, Namespace: in.flags.Namespace, Named: in.Targets[chart.Path]}
+	r.Request = plan.Request{Target: r.Release, Via: in.Show(chart.Path), Homes: []string{chart.Path}}
+	r.Inputs = append(r.Inputs, chart.Inputs...)
+	for _, path := range files {
+		r.addFile(path)
+		r.Via = in.Show(chart.Path) + " with " + in.Show(path)
+	}
+	return r
+}
+
+// localChart returns the chart in a folder, if it is one that can be installed.
+func (in *input) localChart(folder string) *index.Chart {
+	if chart := in.Chart(folder); chart != nil && !chart.Library {
+		return chart
+	}
+	return nil
+}
+
+// setNames gives the release the name and the namespace that a declaration has, if they are known.
+func (r *draft) setNames(name, namespace string) {
+	if !tree.HasPlaceholder(name + namespace) {
+		r.Name, r.Namespace = name, namespace
+	}
+}
+
+// addFile adds a values file, which from then on is judged only through releases.
+func (r *draft) addFile(path string) {
+	values := r.in.Values(path)
+	r.Values = append(r.Values, plan.Values{File: path, Root: values.Root})
+	r.Inputs = append(r.Inputs, path)
+	r.Homes = append(r.Homes, path)
+	r.Consumes = append(r.Consumes, path)
+	if values.Text == nil {
+		r.Problems = append(r.Problems, vfs.Unreadable(model.FileStart(path), "this file", values.Err))
+	} else if fault, failed := errors.AsType[*tree.Error](values.Err); failed {
+		r.Problems = append(r.Problems, model.Problem{
+			Span:    fault.Span,
+			Message: "these values do not parse: " + fault.Message,
+			Broken:  manifest.IsLoadError(values.Text.Content, fault),
+		})
+	}
+}
+
+// addDeclaredFile adds the values file that a declaration names, by its path from the top of the repository.
+func (r *draft) addDeclaredFile(top, path string, name *tree.Node, optional bool) {
+	if tree.HasPlaceholder(path) || strings.Contains(name.Text, "://") || strings.Contains(path, "*") {
+		r.Partial = true
+		return
+	}
+	resolved, err := r.in.FS.Resolve(filepath.Join(top, path))
+	switch {
+	case err == nil && resolved == filepath.Join(r.Chart.Path, "values.yaml"):
+		r.ReplacesDefaults = false
+	case err == nil:
+		r.addFile(resolved)
+	case !optional:
+		r.Problems = append(r.Problems, vfs.Unreadable(name.Span, fmt.Sprintf("%q", path), err))
+	}
+}
+
+// addInline adds the values that a declaration holds itself.
+func (r *draft) addInline(values *tree.Node) {
+	if values.Is(tree.Map) {
+		r.Values = append(r.Values, plan.Values{Root: values})
+		r.TakesValues = true
+	}
+	r.Partial = r.Partial || values.Undecided()
+}

@@ -1,0 +1,108 @@
+package sources
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+	"github.com/kubetaint/kubetaint/loader/internal/terraform"
+)
+
+// modules asks for an evaluation of each Terraform module that no other calls, with each of its sets of variables.
+func modules(in *input) (requests []plan.Request) {
+	code := in.moduleCode()
+	called := map[string]bool{}
+	for folder, files := range code {
+		for _, f := range files {
+			for _, module := range f.Calls {
+				called[module] = called[module] || module != folder
+			}
+		}
+	}
+	variables := map[string][]string{}
+	for _, f := range in.Files {
+		if f.Format == index.Terraform && terraform.IsVariables(f.Path) {
+			folder := code.nearest(filepath.Dir(f.Path))
+			variables[folder] = append(variables[folder], f.Path)
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(code)) {
+		if called[folder] && len(variables[folder]) == 0 {
+			continue
+		}
+		always, others := splitVariables(folder, variables[folder])
+		for _, other := range others {
+			request := code.newModule(folder, append(slices.Clone(always), other))
+			request.Via = in.Show(other)
+			requests = append(requests, request)
+		}
+		if len(others) == 0 {
+			request := code.newModule(folder, always)
+			if folder != in.Directory {
+				request.Via = in.Show(folder)
+			}
+			requests = append(requests, request)
+		}
+	}
+	return requests
+}
+
+// moduleCode holds the files of code in each folder.
+type moduleCode map[string][]*index.File
+
+func (in *input) moduleCode() moduleCode {
+	code := moduleCode{}
+	for _, f := range in.Files {
+		if f.Format == index.Terraform && terraform.IsCode(f.Path) {
+			code[filepath.Dir(f.Path)] = append(code[filepath.Dir(f.Path)], f)
+		}
+	}
+	return code
+}
+
+// nearest returns the closest module at or above a folder.
+func (code moduleCode) nearest(folder string) string {
+	for code[folder] == nil && filepath.Dir(folder) != folder {
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
+func (code moduleCode) newModule(folder string, variables []string) plan.Request {
+	module := &plan.Module{Folder: folder, Variables: variables}
+	var inputs []string
+	folders := []string{folder}
+	for i := 0; i < len(folders); i++ {
+		module.CallsUnlisted = module.CallsUnlisted || code[folders[i]] == nil
+		for _, f := range code[folders[i]] {
+			inputs = append(inputs, f.Path)
+			for _, called := range f.Calls {
+				if !slices.Contains(folders, called) {
+					folders = append(folders, called)
+				}
+			}
+		}
+	}
+	own := inputs[:len(code[folder])]
+	return plan.Request{Target: module, Inputs: slices.Concat(inputs, variables), Homes: slices.Concat(own, variables)}
+}
+
+// splitVariables returns the files that Terraform always reads, in its order, and those that it must be given.
+func splitVariables(folder string, files []string) (always, others []string) {
+	// terraform.tfvars comes before the files that end in .auto.tfvars.
+	slices.SortFunc(files, func(a, b string) int {
+		return cmp.Or(cmp.Compare(strings.Count(a, ".auto."), strings.Count(b, ".auto.")), cmp.Compare(a, b))
+	})
+	for _, path := range files {
+		if terraform.LoadsByItself(path) && filepath.Dir(path) == folder {
+			always = append(always, path)
+		} else {
+			others = append(others, path)
+		}
+	}
+	return always, others
+}

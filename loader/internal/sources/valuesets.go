@@ -1,0 +1,83 @@
+package sources
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+var valueSetName = regexp.MustCompile(`^(ci/[^/]+|values[-._][^/]+|[^/]+[-._]values)\.ya?ml$`)
+
+func isValueSet(chart *index.Chart, f *index.File) bool {
+	return valueSetName.MatchString(model.Relative(chart.Path, f.Path))
+}
+
+// valueSets asks for each chart's defaults, and for a release of each values file beside it that no other release uses.
+func valueSets(in *input) (requests []plan.Request) {
+	used, released := map[string]bool{}, map[*index.Chart]bool{}
+	for _, request := range in.earlier {
+		for _, path := range request.Consumes {
+			used[path] = true
+		}
+		switch target := request.Target.(type) {
+		case *plan.Release:
+			released[target.Chart] = true
+		case *plan.Overlay:
+			for _, chart := range target.Charts {
+				released[chart] = true
+			}
+		}
+	}
+	for _, chart := range in.Charts {
+		if chart.Library || chart == in.flags.chart {
+			continue
+		}
+		defaults := in.newRelease(chart)
+		for _, set := range in.setsOf(chart, used) {
+			requests = append(requests, set.Request)
+			released[chart] = released[chart] || set.Role != plan.Sample
+		}
+		if released[chart] {
+			defaults.Role = plan.Defaults
+		}
+		requests = append(requests, defaults.Request)
+	}
+	return requests
+}
+
+func (in *input) setsOf(chart *index.Chart, used map[string]bool) (sets []*draft) {
+	var silent []*draft
+	onePlaces := false
+	for _, f := range chart.Files {
+		name := model.Relative(chart.Path, f.Path)
+		if f.Consumed || used[f.Path] || !isValueSet(chart, f) || strings.Contains(name, "schema") {
+			continue
+		}
+		values := in.Values(f.Path)
+		if isManifest := values.Root.Has("apiVersion") && values.Root.Has("metadata"); values.Err != nil || isManifest {
+			continue
+		}
+		r := in.newRelease(chart, f.Path)
+		r.Named = false
+		sets = append(sets, r)
+		switch {
+		case strings.HasPrefix(name, "ci/"):
+			r.Role = plan.Sample
+		case words.MentionsPlacement(values.Text.Content):
+			onePlaces = true
+		default:
+			silent = append(silent, r)
+		}
+	}
+	// A file that says nothing of placement, beside one that does, is likely laid over it.
+	if onePlaces {
+		for _, r := range silent {
+			r.Role = plan.Base
+		}
+	}
+	return sets
+}

@@ -1,0 +1,104 @@
+package loader
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/cluster"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/parallel"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+	"github.com/kubetaint/kubetaint/loader/internal/render"
+)
+
+// needs decides which parts are worth reading: those in which a rule could find something.
+type needs struct {
+	Options
+	renderer *render.Renderer
+	// affected holds the parts that run in a cluster whose pools were named, and tainted those in one that has taints.
+	affected, tainted map[*plan.Part]bool
+}
+
+// atOnce reports whether a render is needed whatever the clusters turn out to be.
+func (n *needs) atOnce(part *plan.Part) bool {
+	mayBeListed := len(n.renderer.Index.PoolPaths) > 0
+	switch {
+	case part.Topics.Has(manifest.Cluster) && (part.Role == plan.Deployed || mayBeListed):
+		return true
+	case n.PoolsOnly || !part.Reported:
+		return false
+	case part.Module() != nil:
+		return part.Topics != 0
+	case part.Overlay() != nil:
+		return n.renderer.IsNamed(part.Overlay()) || part.Topics.Has(manifest.Entries) || n.Exhaustive
+	}
+	return true
+}
+
+// learn notes what the clusters mean for each part.
+func (n *needs) learn(planned *plan.Plan, clusters []cluster.Cluster) {
+	files := n.renderer.Index
+	fedByNamed := map[model.Position]bool{}
+	for _, part := range planned.Renders {
+		if part.Reported && part.Result != nil {
+			for _, pool := range part.Result.Pools {
+				fedByNamed[pool.Span.Position()] = true
+			}
+		}
+	}
+	isNamed := func(span model.Span) bool {
+		return span.File() != "" && !files.IsStream(span.File()) && files.Named(span.File())
+	}
+	wasNamed := func(pool *model.Pool) bool {
+		return isNamed(pool.Span) || fedByNamed[pool.Span.Position()] ||
+			slices.ContainsFunc(pool.Taints, func(taint model.Taint) bool { return isNamed(taint.Span) })
+	}
+	n.affected, n.tainted = map[*plan.Part]bool{}, map[*plan.Part]bool{}
+	for _, c := range clusters {
+		named := slices.ContainsFunc(c.Pools, wasNamed)
+		tainted := slices.ContainsFunc(c.Pools, func(pool *model.Pool) bool { return len(pool.Taints) > 0 })
+		for part := range c.Runs {
+			n.affected[part] = n.affected[part] || named
+			n.tainted[part] = n.tainted[part] || tainted
+		}
+	}
+}
+
+func (n *needs) scope(part *plan.Part) model.Scope {
+	switch {
+	case part.Reported:
+		return model.Reported
+	case n.affected[part]:
+		return model.Affected
+	}
+	return model.Context
+}
+
+// readTheRest reads what matters only because of the clusters.
+func (n *needs) readTheRest(ctx context.Context, planned *plan.Plan) error {
+	files := slices.DeleteFunc(planned.Parts(), func(part *plan.Part) bool {
+		isUnread := part.File != nil && part.Result == nil
+		return !isUnread || n.scope(part) != model.Affected || !part.Topics.Has(manifest.Entries|manifest.Workloads)
+	})
+	err := parallel.Each(ctx, n.Progress, "reading", files, func(part *plan.Part) (err error) {
+		part.Result, err = n.renderer.Index.Parse(part.File)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return n.renderer.Render(ctx, planned.Renders, n.forCluster)
+}
+
+func (n *needs) forCluster(part *plan.Part) bool {
+	switch {
+	case n.scope(part) == model.Context, part.Role != plan.Deployed, n.PoolsOnly:
+		return false
+	case part.Module() != nil && part.Topics == 0:
+		return false
+	case n.AllWorkloads, n.Documents, part.Release() != nil:
+		return true
+	}
+	return part.Topics.Has(manifest.Entries) || n.tainted[part] && part.Topics.Has(manifest.Workloads)
+}

@@ -1,0 +1,70 @@
+package loader
+
+import (
+	"io"
+	"time"
+
+	"github.com/kubetaint/kubetaint/internal/config"
+	"github.com/kubetaint/kubetaint/internal/git"
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/render"
+)
+
+// Options says what to load. Relative paths are taken from Directory.
+type Options struct {
+	// Directory is the working directory, with symlinks resolved.
+	Directory string
+	// Paths are the files and folders to report on. "-" is Stdin.
+	Paths []string
+	Stdin io.Reader
+	// Root is the folder that is read for context, if there is one.
+	Root string
+	// StopAtRoots leaves alone the folders that have a configuration of their own.
+	StopAtRoots bool
+	Config      config.Config
+	// Cluster holds the paths whose pools are the whole cluster.
+	Cluster []string
+	// Nodes are those of a running cluster. With those of Cluster they are the whole cluster.
+	Nodes []*model.Pool
+
+	// The flags of helm template.
+	Values, Set, SetString, SetJSON, SetFile, APIVersions []string
+	ReleaseName, Namespace                                string
+
+	// Worker is a command that calls Serve. Charts and overlays are rendered in it.
+	Worker []string
+	// Workers, if set, render in place of new processes of Worker.
+	Workers *Workers
+	// Timeout bounds each chart or overlay. The default is 20 seconds.
+	Timeout time.Duration
+
+	// AllWorkloads also builds the overlays in which no built-in rule could find anything.
+	AllWorkloads bool
+	// Documents keeps every manifest whole, as policies need them.
+	Documents bool
+	// Edited holds contents to read in place of those on disk, by resolved path. The files need not exist.
+	Edited map[string][]byte
+	// Revision, if set, is a commit to read in place of the working tree.
+	Revision *git.Revision
+	// Streams, if it is not nil, keeps what standard input and pipes gave, so that a later Load can read them again.
+	Streams map[string][]byte
+	// PoolsOnly renders nothing that cannot tell of the cluster.
+	PoolsOnly bool
+	// Exhaustive turns off every shortcut. Findings are the same either way.
+	Exhaustive bool
+	// Progress, if set, is told of each step. It may be called from several goroutines.
+	Progress func(stage string, done, total int)
+}
+
+// Workers are render processes that outlive one load, with the charts that they have loaded.
+// They never serve a file that has changed since.
+type Workers struct{ pool render.Workers }
+
+// NewWorkers starts processes of a command that calls Serve, as they are needed.
+func NewWorkers(command []string) *Workers { return &Workers{render.Workers{Command: command}} }
+
+// Close ends the processes. No load may be under way.
+func (w *Workers) Close() { w.pool.Close() }
+
+// Serve makes this process a render worker, and does not return. The program that Options.Worker names must call it.
+func Serve() { render.Serve() }
