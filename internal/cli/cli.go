@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 	"strings"
 	"unicode"
@@ -38,6 +39,8 @@ type Environment struct {
 	Stdout, Stderr io.Writer
 	// Directory is the working directory. Empty means that of the process.
 	Directory string
+	// Workers, if set, render for the run and outlive it.
+	Workers *loader.Workers
 }
 
 // Main runs a command line and returns its exit code.
@@ -51,6 +54,10 @@ func Main(arguments []string, env Environment) (code int) {
 			code = exitFailure
 		}
 	}()
+	if env.Workers == nil {
+		env.Workers = newWorkers()
+		defer env.Workers.Close()
+	}
 	root := newRootCommand(env)
 	root.SetArgs(append([]string{}, arguments...))
 	switch err := root.ExecuteContext(context.Background()); {
@@ -74,6 +81,12 @@ func oneLine(message string) string {
 		}
 		return r
 	}, message), "##[", `##\[`)
+}
+
+// newWorkers has this very program render. If its path is not to be had, the first render says so.
+func newWorkers() *loader.Workers {
+	self, _ := os.Executable()
+	return loader.NewWorkers([]string{self, WorkerArgument})
 }
 
 func newRootCommand(env Environment) *cobra.Command {

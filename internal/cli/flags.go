@@ -102,11 +102,7 @@ func (r *run) prepare(ctx context.Context, paths []string, quiet bool) (stop fun
 	if err := r.listNodes(ctx); err != nil {
 		return nil, err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	o.Worker, o.Stdin = []string{self, WorkerArgument}, r.Stdin
+	o.Workers, o.Stdin = r.Workers, r.Stdin
 	if quiet || !isTerminal(r.Stderr) || os.Getenv("TERM") == "dumb" {
 		return func() {}, nil
 	}

@@ -28,6 +28,9 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// sharedWorkers serve every test, which saves starting them and shows that they serve no stale file.
+var sharedWorkers = newWorkers()
+
 // Manifests up to their tolerations. A pod's first entry is on line 7.
 const (
 	podHead = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers: [{name: main, image: web}]\n  tolerations:\n"
@@ -100,7 +103,7 @@ type outcome struct {
 
 func execute(folder, stdin string, arguments ...string) outcome {
 	var stdout, stderr strings.Builder
-	code := Main(arguments, Environment{Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr, Directory: folder})
+	code := Main(arguments, Environment{Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr, Directory: folder, Workers: sharedWorkers})
 	return outcome{code, stdout.String(), stderr.String()}
 }
 

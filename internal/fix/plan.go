@@ -8,10 +8,11 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 // Plan gives edits to the findings whose fixes look safe. It takes one finding for each use of a line, before they are merged.
-func Plan(findings []model.Finding, input *model.Input) {
+func Plan(findings []model.Finding, input *model.Input, files vfs.FS) {
 	type change struct {
 		use
 		text string
@@ -28,7 +29,7 @@ func Plan(findings []model.Finding, input *model.Input) {
 	}
 	countUses(input, uses)
 	p := &planner{
-		input: input, texts: map[string]*tree.Text{}, spent: map[string]int{},
+		input: input, files: files, texts: map[string]*tree.Text{}, spent: map[string]int{},
 		anchors: map[string]*anchors{}, modules: map[string]*module{},
 	}
 	planned := map[change][]model.Edit{}
@@ -50,6 +51,7 @@ func Plan(findings []model.Finding, input *model.Input) {
 
 // planner keeps what it has learnt of each file.
 type planner struct {
+	files   vfs.FS
 	input   *model.Input
 	texts   map[string]*tree.Text
 	spent   map[string]int

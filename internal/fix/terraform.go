@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kubetaint/kubetaint/internal/model"
-	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
 var (
@@ -35,7 +34,7 @@ func (p *planner) module(folder string) *module {
 	}
 	m := &module{folder: folder, bodies: map[string]*hclsyntax.Body{}, references: map[string][]reference{}}
 	p.modules[folder] = m
-	entries, _ := vfs.FS{}.ReadDir(folder) // a module that cannot be read gave no finding
+	entries, _ := p.files.ReadDir(folder) // a module that cannot be read gave no finding
 	for _, entry := range entries {
 		file, name := filepath.Join(folder, entry.Name()), strings.ToLower(entry.Name())
 		if kind := filepath.Ext(strings.TrimSuffix(name, ".json")); kind != ".tf" && kind != ".tofu" {

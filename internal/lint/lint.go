@@ -32,7 +32,9 @@ type Options struct {
 }
 
 // view returns the files as the loader sees them.
-func view(options loader.Options) vfs.FS { return vfs.FS{Buffers: options.Edited} }
+func view(options loader.Options) vfs.FS {
+	return vfs.FS{Buffers: options.Edited, Revision: options.Revision}
+}
 
 func hasValues(o loader.Options) bool {
 	return len(o.Values)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile) > 0
@@ -77,7 +79,7 @@ func (g *Group) check(ctx context.Context) ([]model.Finding, error) {
 func (g *Group) record(result *model.Result, findings []model.Finding, hides func(model.Finding) bool) {
 	suppressor := newSuppressor(g)
 	findings, hidden := suppressor.split(findings)
-	fix.Plan(findings, g.Input)
+	fix.Plan(findings, g.Input, view(g.Options))
 	findings, hidden = merge(append(findings, suppressor.unused()...)), merge(hidden)
 	fingerprint(findings, result.Repository)
 	result.FailsOnNotes = result.FailsOnNotes || g.threshold() == model.Note

@@ -4,7 +4,6 @@ package helm
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -33,8 +32,6 @@ type Job struct {
 	// ReplacesDefaults leaves out the chart's values.yaml.
 	ReplacesDefaults bool
 	Dependencies     []chart.LocalDependency
-	// Shared are the values files that other charts read too.
-	Shared []string
 	// Values and Sets are the user's, from the weakest to the strongest.
 	Values                              []*tree.Node
 	Sets                                []Set
@@ -106,10 +103,6 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	documents := rescue.renderWhatWorks()
 	trace.Documents(release, documents)
 	rescue.auditor.Finish(documents)
-	result.Unread = slices.DeleteFunc(result.Unread, func(value model.UnreadValue) bool {
-		return !value.Own && slices.Contains(job.Shared, value.Span.File())
-	})
-
 	var roots []*tree.Node
 	for _, document := range documents {
 		if document.Root != nil {
