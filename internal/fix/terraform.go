@@ -170,7 +170,7 @@ func (f *flow) follow(m *module, name string, within *hclsyntax.Block) {
 	f.strays = f.strays || within == nil && strings.Contains(m.opaque, name)
 	for _, use := range m.references[name] {
 		elsewhere := within != nil && use.block != within
-		if elsewhere || use.block.Type == "variable" || !f.part.takenBy(use) || f.passOn(m, use.block, use.path[0]) {
+		if elsewhere || !f.part.takenBy(use) || f.passOn(m, use.block, use.path[0]) {
 			continue
 		}
 		f.ends[use.block] = true
