@@ -131,7 +131,7 @@ func (v *View) Lasting(w *Workload) []Judged {
 		onlyImplied := len(verdict.Blockers) > 0 && !slices.ContainsFunc(verdict.Blockers, isWritten)
 		counts := !v.isIncidental(shape[0])
 		if !counts && !onlyImplied {
-			counts = w.SinglesOut(shape[0])
+			counts = asksFor(w, shape[0])
 		}
 		if counts {
 			all = append(all, Judged{verdict, shape})
@@ -143,11 +143,17 @@ func (v *View) Lasting(w *Workload) []Judged {
 // isIncidental reports whether a pool says nothing of the workloads that do not ask for it.
 func (v *View) isIncidental(pool *model.Pool) bool { return pool.Incidental && !v.Stated }
 
+// asksFor reports whether a workload is meant for an incidental pool. A ComputeClass is part of the real cluster, whereas
+// a cluster for tests only borrows its labels.
+func asksFor(w *Workload, pool *model.Pool) bool {
+	return pool.Labels[wellknown.ComputeClass] != "" && w.SinglesOut(pool)
+}
+
 // MayHost reports whether pods with a selection could be meant for a pool.
 func (v *View) MayHost(selection model.Selection, pool *model.Pool) bool {
 	w := &Workload{Pod: &model.Pod{}, terms: compile(selection.Selector, selection.Terms)}
 	if v.isIncidental(pool) {
-		return w.SinglesOut(pool)
+		return asksFor(w, pool)
 	}
 	return w.Judge(pool, nil).Selected != No
 }

@@ -156,12 +156,14 @@ func TestAnIncidentalPoolCountsOnlyIfAskedForOrStated(t *testing.T) {
 	for name, c := range map[string]struct {
 		selection                        model.Selection
 		incidental, stated, impliedTaint bool
+		forTests                         bool
 		judged, mayHost, onlyIncidental  bool
 	}{
 		"ordinary":  {judged: true, mayHost: true},
 		"found":     {incidental: true, onlyIncidental: true},
 		"stated":    {incidental: true, stated: true, judged: true, mayHost: true},
 		"asked for": {incidental: true, selection: asks, judged: true, mayHost: true, onlyIncidental: true},
+		"for tests": {incidental: true, forTests: true, selection: asks, onlyIncidental: true},
 		"asked for, with an implied taint": {
 			incidental: true, selection: asks, impliedTaint: true, mayHost: true, onlyIncidental: true,
 		},
@@ -169,6 +171,9 @@ func TestAnIncidentalPoolCountsOnlyIfAskedForOrStated(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			pool := poolWith("a", taint("gpu", model.NoSchedule))
 			pool.Incidental = c.incidental
+			if !c.forTests {
+				pool.Labels[wellknown.ComputeClass] = "a"
+			}
 			pool.Taints[0].Implied = c.impliedTaint
 			cluster := &model.Cluster{Pools: []*model.Pool{pool}, Stated: c.stated}
 			view := viewsWith(model.Contents{}, cluster).Of(cluster)
