@@ -17,7 +17,7 @@ var nodeMakingWords = []string{
 	"clusters create", "node-pools create", "--enable-autoprovisioning",
 	"aks create", "nodepool add", "--node-provisioning-mode", "aks update", "virtual-node",
 	"create-nodegroup", "create-fargate-profile", "--compute-config",
-	"eksctl create",
+	"eksctl create", "create nodegroup",
 }
 
 // withoutSwitches drops the flags of gcloud that take no value and may stand before the subcommand.

@@ -119,6 +119,11 @@ func (b *builder) command(command shell.Command) {
 		}
 		return
 	}
+	if hidesNodeCommand(command) {
+		b.format = unreadFormat
+		b.unlisted(b.fileName(), b.span)
+		return
+	}
 	b.bootstrapCommand(command)
 }
 

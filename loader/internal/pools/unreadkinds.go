@@ -3,6 +3,7 @@ package pools
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
@@ -118,6 +119,17 @@ var unreadCommands = []unreadCommand{
 	{"oci", []string{"ce node-pool create"}},
 	{"rosa", []string{"create cluster", "create machinepool"}},
 	{"scw", []string{"k8s cluster create", "k8s pool create"}},
+}
+
+// tellingSubcommands make nodes whatever the program is called, as when a variable holds its name.
+var tellingSubcommands = []string{
+	"container clusters create", "container clusters create-auto", "container node-pools create",
+	"aks create", "aks nodepool add", "eks create-nodegroup", "create nodegroup",
+}
+
+// hidesNodeCommand reports whether a program that is not known is asked to make nodes.
+func hidesNodeCommand(command shell.Command) bool {
+	return strings.HasPrefix(command[0].Content, "$") && slices.ContainsFunc(tellingSubcommands, parseArguments(command[1:]).is)
 }
 
 func makesUnreadNodes(command shell.Command) bool {

@@ -121,9 +121,13 @@ func writesFile(statement *syntax.Stmt) bool {
 var textTools = []string{"echo", "printf", "sed", "grep", "egrep", "awk", "perl", "jq", "yq", "[", "test", ":", "log", "info", "warn", "die", "error", "usage"}
 
 func (s *Script) call(e expander, call *syntax.CallExpr, kept bool, depth int) {
-	command := make(Command, len(call.Args))
+	command := make(Command, 0, len(call.Args))
 	for i, word := range call.Args {
-		command[i] = e.word(word)
+		if i == 0 {
+			command = append(command, e.program(word)...)
+		} else {
+			command = append(command, e.word(word))
+		}
 	}
 	if command.Name(0) == "sudo" {
 		command = command[1:]

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,6 +79,44 @@ func (e expander) word(word *syntax.Word) *tree.Text {
 	return e.finish(word)
 }
 
+var field = regexp.MustCompile(`\S+`)
+
+// program returns the words that a command's first word gives: several, for a variable such as GC="gcloud --project x".
+func (e expander) program(word *syntax.Word) Command {
+	variable, isVariable := word.Parts[0].(*syntax.ParamExp)
+	if !isVariable || len(word.Parts) > 1 || variable.Param == nil || !variable.Short && !isBraced(variable) {
+		return Command{e.word(word)}
+	}
+	constant := e.constants[variable.Param.Value]
+	if constant == nil || !e.spend(constant) {
+		return Command{e.word(word)}
+	}
+	value := expander{text: e.text}.word(constant)
+	var words Command
+	for _, at := range field.FindAllStringIndex(value.Content, -1) {
+		words = append(words, value.Sub(at[0], at[1]))
+	}
+	if len(words) < 2 || strings.Contains(words[0].Content, "$") {
+		return Command{e.word(word)}
+	}
+	return words
+}
+
+// isBraced reports whether an expansion is ${NAME} and no more.
+func isBraced(variable *syntax.ParamExp) bool {
+	return int(variable.End().Offset()-variable.Pos().Offset()) == len("${}")+len(variable.Param.Value)
+}
+
+// spend reports whether a value may be put in place of its variable, and takes it from the budget.
+func (e expander) spend(value *syntax.Word) bool {
+	size := int(value.End().Offset() - value.Pos().Offset())
+	if size >= min(maxConstant, *e.budget) {
+		return false
+	}
+	*e.budget -= size
+	return true
+}
+
 func (e expander) document(redirect *syntax.Redirect) *tree.Text {
 	escapes := inDocument
 	if redirect.Word.Lit() == "" {
@@ -115,6 +154,9 @@ func (e expander) finish(word *syntax.Word) *tree.Text {
 func (e *expander) parts(parts []syntax.WordPart, escapes string) {
 	for _, part := range parts {
 		start, end := int(part.Pos().Offset()), int(part.End().Offset())
+		if end > start && end <= len(e.text.Content) && e.text.Content[end-1] == '\r' {
+			end-- // the parser counts the carriage return of a line end as part of the name before it
+		}
 		switch part := part.(type) {
 		case *syntax.Lit:
 			e.literal(part.Value, start, escapes)
@@ -152,12 +194,8 @@ func (e *expander) parameter(part *syntax.ParamExp, start, end int, escapes stri
 	written := e.text.Content[start:min(end, len(e.text.Content))]
 	name := strings.Trim(written, "${}")
 	value := expander{text: e.text}
-	if word := e.constants[name]; word != nil {
-		size := int(word.End().Offset() - word.Pos().Offset())
-		if size < min(maxConstant, *e.budget) {
-			*e.budget -= size
-			value.parts(word.Parts, unquoted)
-		}
+	if word := e.constants[name]; word != nil && e.spend(word) {
+		value.parts(word.Parts, unquoted)
 	}
 	switch {
 	case len(value.content) > 0 && !slices.ContainsFunc(value.content, func(b byte) bool { return b <= ' ' || b == '$' }):
