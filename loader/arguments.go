@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/safefile"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -32,6 +33,7 @@ type resolver struct {
 	Options
 	fs      vfs.FS
 	streams map[string]index.Stream
+	links   []index.Link
 }
 
 func resolveArguments(options Options) (*arguments, error) {
@@ -70,6 +72,7 @@ func resolveArguments(options Options) (*arguments, error) {
 		Root:        r.Root,
 		Targets:     targets,
 		PoolPaths:   clusters.PoolPaths(),
+		Links:       r.links,
 		Streams:     r.streams,
 		SkipRoot:    len(targets) == 1 && targets[model.Stdin] && clusters.IsGiven(), // it could tell nothing that counts
 		StopAtRoots: r.StopAtRoots,
@@ -99,7 +102,7 @@ func (r *resolver) resolve(name string) (string, error) {
 		return path, model.FileError("read", name, r.readPipe(path))
 	}
 	if err == nil {
-		path, err = r.fs.Locate(path)
+		path, err = r.locate(path)
 	}
 	if err == nil && info.IsDir() {
 		_, err = r.fs.ReadDir(path)
@@ -109,6 +112,25 @@ func (r *resolver) resolve(name string) (string, error) {
 	}
 	r.fs = r.fs.Allow(path)
 	return path, nil
+}
+
+// locate follows symlinks, and notes those that lie in a repository or in the working directory.
+func (r *resolver) locate(path string) (string, error) {
+	resolved, err := r.fs.Locate(path)
+	if err != nil || resolved == path {
+		return resolved, err
+	}
+	top := ""
+	isHeld := func(folder string) bool {
+		if top = git.Top(folder); top == "" && model.Under(r.Directory, folder) {
+			top = r.Directory
+		}
+		return top != ""
+	}
+	if safefile.LinkOnTheWay(path, isHeld) != "" {
+		r.links = append(r.links, index.Link{Top: top, Target: resolved})
+	}
+	return resolved, nil
 }
 
 func (r *resolver) readPipe(path string) error {

@@ -27,6 +27,7 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 		input.Units = append(input.Units, unit)
 	}
 	input.WritesTaint = newTaintSearch(files, input.Units).writesTaint
+	input.Texts, input.OnlyLinked = files.Texts, files.OnlyLinked
 	countFiles(input, files)
 	countRenders(input, planned)
 	return input

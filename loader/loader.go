@@ -56,6 +56,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	if err := renderer.Render(ctx, planned.Renders, needs.atOnce); err != nil {
 		return nil, err
 	}
+	given.clusters.UnreadPools = files.UnreadPools
 	clusters, err := cluster.Assemble(planned, given.clusters)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func Plan(findings []model.Finding, input *model.Input, files vfs.FS) {
 	countUses(input, uses)
 	p := &planner{
 		input: input, files: files, texts: map[string]*tree.Text{}, spent: map[string]int{},
-		anchors: map[string]*anchors{}, modules: map[string]*module{},
+		anchors: map[string]*anchors{}, modules: map[string]*module{}, writable: map[string]bool{},
 	}
 	planned := map[change][]model.Edit{}
 	for i := range findings {
@@ -51,12 +52,15 @@ func Plan(findings []model.Finding, input *model.Input, files vfs.FS) {
 
 // planner keeps what it has learnt of each file.
 type planner struct {
-	files   vfs.FS
-	input   *model.Input
-	texts   map[string]*tree.Text
-	spent   map[string]int
-	anchors map[string]*anchors
-	modules map[string]*module
+	files    vfs.FS
+	input    *model.Input
+	texts    map[string]*tree.Text
+	spent    map[string]int
+	anchors  map[string]*anchors
+	modules  map[string]*module
+	writable map[string]bool
+	// scripts holds the files that source another or use a variable, once they have been read.
+	scripts map[string]script
 }
 
 func (p *planner) text(file string) *tree.Text {
@@ -72,6 +76,9 @@ func (p *planner) edits(fix model.Fix, entry model.Span, entries int) []model.Ed
 	if !fix.Span.Exact() || origin.StandIn || origin.Member != "" || file == model.Stdin || twinMayBeAbsent(fix, p.input, p.text) {
 		return nil
 	}
+	if !p.mayWrite(file) {
+		return nil
+	}
 	text := p.text(file)
 	if isHCL(file) && fix.Kind == model.RemoveEntry && !p.affords(file) {
 		return nil
@@ -81,6 +88,16 @@ func (p *planner) edits(fix model.Fix, entry model.Span, entries int) []model.Ed
 		return nil
 	}
 	return edits
+}
+
+// mayWrite keeps fixes out of git's own files, and out of those that a repository brings in only with a link.
+func (p *planner) mayWrite(file string) bool {
+	if _, asked := p.writable[file]; !asked {
+		inGit := strings.Contains(strings.ToLower(filepath.ToSlash(file)), "/.git/")
+		onlyLinked := p.input.OnlyLinked != nil && p.input.OnlyLinked(file)
+		p.writable[file] = !inGit && !onlyLinked
+	}
+	return p.writable[file]
 }
 
 // affords reports whether one more test may go through the whole file. What is past the budget is left for the next round.

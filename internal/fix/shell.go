@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -28,13 +30,16 @@ func (p *planner) shellShares(fix model.Fix, entries int) bool {
 		return false
 	}
 	exported, name, value := match[1] != "", match[2], match[3]
+	if p.otherScriptSees(file, name) {
+		return true
+	}
 	if holdsItsFlag := words.MentionsLowercaseTaint(value); holdsItsFlag {
 		return false
 	}
 	if !p.affords(file) {
 		return true
 	}
-	references := regexp.MustCompile(`\$\{?[!#]?`+name+`\b`).FindAllStringIndex(content, -1)
+	references := useOfVariable(name).FindAllStringIndex(content, -1)
 	for _, at := range references {
 		if exported || !givesEntry.MatchString(commandBefore(content, at[0])) {
 			return true
@@ -42,6 +47,51 @@ func (p *planner) shellShares(fix model.Fix, entries int) bool {
 	}
 	return len(references) > entries
 }
+
+// script is a file that may share its variables with another.
+type script struct {
+	content string
+	// sourced holds the rest of the line after each "source" or ".".
+	sourced []string
+}
+
+var sourcing = regexp.MustCompile(`(?m)(?:^|[;&|({@]|\b(?:then|do|else)\b|- |: )[ \t]*(?:source|\.)[ \t]+([^=\s].*)`)
+
+func newScript(content string) script {
+	s := script{content: content}
+	for _, match := range sourcing.FindAllStringSubmatch(content, -1) {
+		s.sourced = append(s.sourced, match[1])
+	}
+	return s
+}
+
+func (s script) sources(file string) bool {
+	name := regexp.MustCompile(`(^|[\s/"'])` + regexp.QuoteMeta(filepath.Base(file)) + `($|[^\w.-])`)
+	return slices.ContainsFunc(s.sourced, name.MatchString)
+}
+
+// otherScriptSees reports whether another script sources a file, or may share a variable with it by a name that is computed.
+func (p *planner) otherScriptSees(file, variable string) bool {
+	if p.scripts == nil && p.input.Texts != nil {
+		p.scripts = map[string]script{}
+		for path, content := range p.input.Texts {
+			isProse := strings.EqualFold(filepath.Ext(path), ".md")
+			if s := newScript(content); !isProse && (len(s.sourced) > 0 || strings.Contains(content, "$")) {
+				p.scripts[path] = s
+			}
+		}
+	}
+	use := useOfVariable(variable)
+	for path, other := range p.scripts {
+		eitherSources := len(other.sourced)+len(p.scripts[file].sourced) > 0
+		if path != file && eitherSources && (other.sources(file) || use.MatchString(other.content)) {
+			return true
+		}
+	}
+	return false
+}
+
+func useOfVariable(name string) *regexp.Regexp { return regexp.MustCompile(`\$\{?[!#]?` + name + `\b`) }
 
 // commandBefore returns the text from the start of a command, which may be on a continued line, up to an offset.
 func commandBefore(content string, offset int) string {

@@ -1,5 +1,7 @@
 package model
 
+import "iter"
+
 // Scope says how much of a unit a run reports.
 type Scope int
 
@@ -68,6 +70,10 @@ type Input struct {
 	Content func(file string) string
 	// WritesTaint reports whether a file that could not be evaluated writes a key as a taint. It may be nil.
 	WritesTaint func(key string) bool
+	// Texts yields the path and the content of each file that was come upon, whatever its format. It may be nil.
+	Texts iter.Seq2[string, string]
+	// OnlyLinked reports whether a symlink in the repository leads to a file that would not be read otherwise. It may be nil.
+	OnlyLinked func(file string) bool
 	// Files, Charts and Overlays count what was reported on.
 	Files, Charts, Overlays int
 }

@@ -24,6 +24,8 @@ type Walker struct {
 	Skip func(folder string, holds func(name string) bool) bool
 	// Visit gets each file's resolved path, or its own with the reason why it cannot be followed.
 	Visit func(path string, err error)
+	// Follows, if it is set, is asked before a symlink is followed.
+	Follows func(link, target string) bool
 
 	folders map[string]bool
 	// tracked holds the index of each repository in which something is ignored.
@@ -75,10 +77,13 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 				w.Visit(path, err)
 				continue
 			}
-			path, isFolder = resolved, w.FS.IsFolder(resolved)
-			if model.Under(path, folder) {
+			if model.Under(resolved, folder) {
 				continue // a link back up would widen the walk
 			}
+			if w.Follows != nil && !w.Follows(path, resolved) {
+				continue
+			}
+			path, isFolder = resolved, w.FS.IsFolder(resolved)
 		}
 		switch {
 		case !isFolder:

@@ -18,6 +18,8 @@ type Options struct {
 	// Given are the paths of --cluster, and Nodes those of a running cluster. Either replaces the configuration's pools.
 	Given []Given
 	Nodes []*model.Pool
+	// UnreadPools returns the pools that stand for the files under some paths which are not evaluated.
+	UnreadPools func(paths []string) []*model.Pool
 }
 
 // Given is a path of --cluster, as it was written and as it resolves.
@@ -87,6 +89,7 @@ func (a assembler) configured() (clusters []Cluster, err error) {
 			cluster.Pools = recordedIn(cluster.Name, cluster.Pools)
 		}
 		if configured.Complete {
+			cluster.Pools = append(cluster.Pools, a.UnreadPools(configured.Pools)...)
 			a.judgeCompleteness(cluster, declaring)
 		}
 		clusters = append(clusters, a.withParts(cluster))
@@ -102,7 +105,7 @@ func (a assembler) given() (clusters []Cluster, err error) {
 		}
 	}
 	declaring := a.under(a.PoolPaths()...)
-	pools := slices.Concat(a.Nodes, poolsOf(declaring))
+	pools := slices.Concat(a.Nodes, poolsOf(declaring), a.UnreadPools(a.PoolPaths()))
 	for _, name := range recordedClusters(pools) {
 		cluster := &model.Cluster{Name: name, Pools: recordedIn(name, pools), Stated: true}
 		a.judgeCompleteness(cluster, declaring)

@@ -27,6 +27,8 @@ type Job struct {
 	Named bool
 	// HasOtherReleases means that this one need not have the values that the chart requires.
 	HasOtherReleases bool
+	// IsDependency means that another chart of the repository takes this one as a dependency.
+	IsDependency bool
 	// Sample means that the values are the chart's own test data, so only what they do to tolerations matters.
 	Sample bool
 	// ReplacesDefaults leaves out the chart's values.yaml.
@@ -129,6 +131,8 @@ func (r *Renderer) newRelease(job Job, loaded *chart.Chart) *render.Release {
 		Anchor:           chart.Anchor(job.FS, job.Chart),
 		Named:            job.Named,
 		HasOtherReleases: job.HasOtherReleases,
+		IsDependency:     job.IsDependency,
+		Bare:             len(job.Values)+len(job.Sets) == 0,
 		Sample:           job.Sample,
 		Workarounds:      render.Workarounds{Dropped: map[*chart.File]*render.Failure{}},
 	}

@@ -141,7 +141,7 @@ func (r *rescuer) reportFailure(failure *render.Failure) {
 	case !failure.Parsing && release.Chart.LacksDependency():
 		problem.Hint = "run helm dependency build"
 	default:
-		problem.Broken = r.mustRender()
+		problem.Broken = r.mustRender() && !release.MayLackParent(failure)
 	}
 	r.report(problem)
 }

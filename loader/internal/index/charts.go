@@ -106,3 +106,9 @@ func (x *Index) chartInputs(path string, dependencies []chart.LocalDependency) (
 	}
 	return inputs
 }
+
+// IsDependency reports whether another chart of the repository takes this one as a dependency.
+func (x *Index) IsDependency(c *Chart) bool {
+	isIt := func(dependency chart.LocalDependency) bool { return dependency.Path == c.Path }
+	return slices.ContainsFunc(x.Charts, func(parent *Chart) bool { return slices.ContainsFunc(parent.Dependencies, isIt) })
+}

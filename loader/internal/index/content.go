@@ -3,6 +3,7 @@ package index
 import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
@@ -54,7 +55,7 @@ func (x *Index) Values(path string) Values {
 		return values
 	}
 	values.Text, values.Err = x.Text(path)
-	if values.Err == nil {
+	if values.Err == nil && !words.IsCiphertext(values.Text.Content) {
 		values.Root, values.Err = chart.ParseValues(values.Text)
 	}
 	x.values[path] = values

@@ -10,6 +10,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
@@ -127,6 +128,9 @@ func (x *Index) Parse(f *File) (*manifest.Result, error) {
 
 func (x *Index) parse(f *File, text *tree.Text) *manifest.Result {
 	var result manifest.Result
+	if words.IsCiphertext(text.Content) {
+		return &result
+	}
 	switch {
 	case f.Format != Shell && f.Format != UserData:
 		result = x.Reader.Text(text)

@@ -25,6 +25,8 @@ type Options struct {
 	// Targets are the paths to report on, and PoolPaths those that are said to declare a cluster's pools.
 	Targets   map[string]bool
 	PoolPaths []string
+	// Links are those through which a path was given. The walk adds the ones that it follows.
+	Links []Link
 	// Streams holds what came from standard input or a pipe, and so cannot be read again.
 	Streams map[string]Stream
 	// SkipRoot leaves the root unread, and StopAtRoots the folders that have a configuration of their own.

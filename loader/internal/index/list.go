@@ -24,6 +24,10 @@ func (x *Index) listFiles() {
 	}
 	walker := vfs.Walker{FS: x.FS, Top: cmp.Or(git.Top(x.Root), x.Root), Skip: x.skips, Visit: x.visit}
 	for _, folder := range folders {
+		walker.Follows = func(link, target string) bool {
+			x.noteLink(folder, link, target)
+			return true
+		}
 		walker.Walk(folder)
 	}
 }

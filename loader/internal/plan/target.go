@@ -23,6 +23,8 @@ type Release struct {
 	ReplacesDefaults bool
 	// Named means that the user asked for this very chart, so its being broken is an error.
 	Named bool
+	// Encrypted means that some of its values cannot be read, so the chart may lack what it requires.
+	Encrypted bool
 }
 
 // Values is one layer of a release's values.

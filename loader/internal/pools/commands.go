@@ -18,7 +18,11 @@ func InScript(content string) bool {
 
 // MakesNodes reports whether a script names a command that makes nodes, or a flag that has them made on demand.
 func MakesNodes(content string) bool {
-	return mentions(content, nodeMakingWords...) || slices.ContainsFunc(unreadCommands, func(unread unreadCommand) bool {
+	return mentions(content, nodeMakingWords...) || namesUnreadCommand(content)
+}
+
+func namesUnreadCommand(content string) bool {
+	return slices.ContainsFunc(unreadCommands, func(unread unreadCommand) bool {
 		return strings.Contains(content, unread.program) && mentions(content, unread.subcommands...)
 	})
 }

@@ -28,7 +28,7 @@ var unreadResources = []string{
 	"openstack_containerinfra_cluster_v1", "openstack_containerinfra_nodegroup_v1",
 	"rancher2_cluster", "rancher2_cluster_v2", "rke_cluster",
 	"rhcs_cluster_rosa_classic", "rhcs_cluster_rosa_hcp",
-	"spotinst_ocean_aks_np", "spotinst_ocean_aws", "spotinst_ocean_gke_import",
+	"spotinst_ocean_aks_np", "spotinst_ocean_aks_np_virtual_node_group", "spotinst_ocean_aws", "spotinst_ocean_gke_import",
 	"stackit_ske_cluster",
 	"talos_machine_configuration_apply",
 	"tencentcloud_kubernetes_cluster",

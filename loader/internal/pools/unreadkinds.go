@@ -42,7 +42,6 @@ var onDemandKinds = []struct {
 	group, kind string
 	switches    []string
 }{
-	{"controlplane.cluster.x-k8s.io", "AWSManagedControlPlane", []string{"spec.autoMode.enabled"}},
 	{"eks.aws.m.upbound.io", "Cluster", []string{"spec.forProvider.computeConfig.enabled"}},
 	{"eks.aws.upbound.io", "Cluster", []string{"spec.forProvider.computeConfig.enabled", "spec.forProvider.computeConfig.0.enabled"}},
 	{"eks.services.k8s.aws", "Cluster", []string{"spec.computeConfig.enabled"}},

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
@@ -56,7 +57,10 @@ func (r *draft) addFile(path string) {
 	r.Inputs = append(r.Inputs, path)
 	r.Homes = append(r.Homes, path)
 	r.Consumes = append(r.Consumes, path)
-	if values.Text == nil {
+	isEncrypted := values.Text != nil && words.IsEncrypted(values.Text.Content)
+	if isEncrypted {
+		r.Partial, r.Encrypted = true, true
+	} else if values.Text == nil {
 		r.Problems = append(r.Problems, vfs.Unreadable(model.FileStart(path), "this file", values.Err))
 	} else if fault, failed := errors.AsType[*tree.Error](values.Err); failed {
 		r.Problems = append(r.Problems, model.Problem{

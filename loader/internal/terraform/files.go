@@ -12,6 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
@@ -127,6 +128,9 @@ func (e *evaluation) parse(path string) *hclsyntax.Body {
 		e.result.Problems = append(e.result.Problems, vfs.Unreadable(model.FileStart(path), "this file", err))
 		return nil
 	}
+	if words.IsCiphertext(text.Content) {
+		return nil
+	}
 	fault := text.CheckNesting()
 	if fault == nil {
 		body, diagnostics := e.parseCode([]byte(text.Content), path)
@@ -166,7 +170,7 @@ func (e *evaluation) variableFile(root *module, path string) []tree.Pair {
 		if body := e.parse(path); body != nil {
 			return scope{module: root}.body(body).Pairs
 		}
-	} else if text, err := e.open(path); err == nil {
+	} else if text, err := e.open(path); err == nil && !words.IsCiphertext(text.Content) {
 		values, fault := text.Parse()
 		if fault != nil {
 			e.result.Problems = append(e.result.Problems, model.Problem{Span: fault.Span, Message: "these values do not parse: " + fault.Message})

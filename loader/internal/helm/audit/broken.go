@@ -37,7 +37,7 @@ func (a *Auditor) BlameBlockForFailure(failure *render.Failure) bool {
 	}
 	// A chart's defaults may lack what its releases give, and its dependencies what a template calls.
 	mayLackInput := a.release.HasOtherReleases || a.release.Lenient || a.release.Chart.LacksDependency()
-	if mayLackInput && !failure.Parsing {
+	if mayLackInput && !failure.Parsing || a.release.MayLackParent(failure) {
 		return false
 	}
 	return a.blameBlock(breakage{

@@ -72,6 +72,8 @@ type Failure struct {
 	Limit bool
 	// NeedsNewerHelm means that the chart calls a function of a later version.
 	NeedsNewerHelm bool
+	// LacksGlobal means that the action reads a field of a global value that is not there.
+	LacksGlobal bool
 	// Undefined is the quoted name of a named template that is called and not defined.
 	Undefined string
 }

@@ -29,6 +29,7 @@ func (h helm3) explain(message string, idByName map[string]int) *Failure {
 	}
 	failure.Reason = oneShortLine(h.reason(message, failure))
 	failure.NeedsNewerHelm = helm4Function.MatchString(failure.Reason)
+	failure.LacksGlobal = absentGlobal.MatchString(message)
 	if match := undefinedTemplate.FindStringSubmatch(failure.Reason); match != nil {
 		failure.Undefined = cmp.Or(match[1], match[2])
 	}
@@ -64,3 +65,5 @@ func oneShortLine(text string) string {
 	}
 	return text
 }
+
+var absentGlobal = regexp.MustCompile(`at <[^>]*\.Values\.global\b[^>]*>: (nil pointer|error calling index: index of (untyped )?nil)`)

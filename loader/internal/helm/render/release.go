@@ -23,6 +23,8 @@ type Release struct {
 	Named bool
 	// HasOtherReleases means that this one need not have the values that the chart requires.
 	HasOtherReleases bool
+	// Bare means that it has only the chart's defaults, and IsDependency that another chart takes this one in.
+	Bare, IsDependency bool
 	// Sample means that the one values file is the chart's own test data.
 	Sample bool
 	Workarounds
@@ -84,6 +86,11 @@ type Failure struct {
 	Template *chart.File
 	// Span is the line at fault, which may be in a helper.
 	Span model.Span
+}
+
+// MayLackParent reports whether a render may have failed only for want of what a parent chart supplies.
+func (r *Release) MayLackParent(failure *Failure) bool {
+	return r.Bare && !failure.Parsing && (r.IsDependency || failure.LacksGlobal)
 }
 
 // Render returns the documents that the reader wants, or else why there are none.
