@@ -15,7 +15,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/cluster"
-	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/sources"
@@ -181,7 +181,7 @@ func (r *resolver) flags() (sources.Flags, error) {
 		texts []string
 	}{{"set-json", r.SetJSON}, {"set", r.Set}, {"set-string", r.SetString}, {"set-file", r.SetFile}} {
 		for _, text := range flag.texts {
-			set := helm.Set{Flag: flag.name, Text: text, Files: map[string]string{}}
+			set := deploy.Set{Flag: flag.name, Text: text, Files: map[string]string{}}
 			if err := r.completeSet(set); err != nil {
 				return flags, fmt.Errorf("--%s: %w", flag.name, err)
 			}
@@ -199,7 +199,7 @@ func (r *resolver) flags() (sources.Flags, error) {
 }
 
 // completeSet reads the files that a flag names, and checks that the flag parses.
-func (r *resolver) completeSet(set helm.Set) error {
+func (r *resolver) completeSet(set deploy.Set) error {
 	names, err := set.FileNames()
 	if err != nil {
 		return err

@@ -24,6 +24,9 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 			continue
 		}
 		unit.Clusters, unit.Informs = cluster.Of(part, clusters)
+		if len(clusters) > 0 && clusters[0].Stated && len(unit.Clusters) == 0 && part.IsDeployed() {
+			unit.Problems = append(unit.Problems, unlisted(unit)...)
+		}
 		input.Units = append(input.Units, unit)
 	}
 	input.WritesTaint = newTaintSearch(files, input.Units).writesTaint
@@ -31,6 +34,18 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 	countFiles(input, files)
 	countRenders(input, planned)
 	return input
+}
+
+// unlisted names the workloads of a unit that no cluster runs.
+func unlisted(unit *model.Unit) (problems []model.Problem) {
+	for _, object := range unit.Objects {
+		if len(object.Pods) > 0 {
+			problem := model.NewUnseen(object.ObjectRef, object.Span, object.String()+" is not placed, because no cluster of the configuration runs it")
+			problem.Hint = "add it, or what deploys it, to a cluster's workloads"
+			problems = append(problems, problem)
+		}
+	}
+	return problems
 }
 
 func countFiles(input *model.Input, files *index.Index) {
@@ -50,7 +65,7 @@ func countRenders(input *model.Input, planned *plan.Plan) {
 	for _, part := range planned.Renders {
 		switch {
 		case !part.Reported:
-		case part.Release() != nil:
+		case part.Release() != nil && part.Release().Chart != nil:
 			charts[part.Release().Chart] = true
 		case part.Overlay() != nil:
 			input.Overlays++

@@ -75,7 +75,7 @@ func makePlan(ctx context.Context, asked *sources.Sources, renderer *render.Rend
 	askers := plan.FileAskers(files.Files)
 	for depth := 0; ; depth++ {
 		planned := plan.New(files, files.Files, asked.Requests(askers), renderer.Results)
-		if err := renderer.Render(ctx, planned.Renders, asked.MayAsk); err != nil {
+		if err := renderer.Render(ctx, planned.Renders, mayAsk); err != nil {
 			return nil, err
 		}
 		known := askers
@@ -89,3 +89,5 @@ func makePlan(ctx context.Context, asked *sources.Sources, renderer *render.Rend
 		}
 	}
 }
+
+func mayAsk(part *plan.Part) bool { return part.Topics.Has(manifest.Deployers) }

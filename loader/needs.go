@@ -18,6 +18,8 @@ type needs struct {
 	renderer *render.Renderer
 	// affected holds the parts that run in a cluster whose pools were named, and tainted those in one that has taints.
 	affected, tainted map[*plan.Part]bool
+	// hasClusters means that a part which is in neither map runs in no cluster, though some are known.
+	hasClusters bool
 }
 
 // atOnce reports whether a render is needed whatever the clusters turn out to be.
@@ -55,6 +57,7 @@ func (n *needs) learn(planned *plan.Plan, clusters []cluster.Cluster) {
 			slices.ContainsFunc(pool.Taints, func(taint model.Taint) bool { return isNamed(taint.Span) })
 	}
 	n.affected, n.tainted = map[*plan.Part]bool{}, map[*plan.Part]bool{}
+	n.hasClusters = len(clusters) > 0
 	for _, c := range clusters {
 		named := slices.ContainsFunc(c.Pools, wasNamed)
 		tainted := slices.ContainsFunc(c.Pools, func(pool *model.Pool) bool { return len(pool.Taints) > 0 })
@@ -69,7 +72,7 @@ func (n *needs) scope(part *plan.Part) model.Scope {
 	switch {
 	case part.Reported:
 		return model.Reported
-	case n.affected[part]:
+	case n.affected[part], part.Fed && n.hasClusters:
 		return model.Affected
 	}
 	return model.Context
@@ -100,5 +103,7 @@ func (n *needs) forCluster(part *plan.Part) bool {
 	case n.AllWorkloads, n.Documents, part.Release() != nil:
 		return true
 	}
-	return part.Topics.Has(manifest.Entries) || n.tainted[part] && part.Topics.Has(manifest.Workloads)
+	tainted, listed := n.tainted[part]
+	mustBeNamed := n.hasClusters && !listed
+	return part.Topics.Has(manifest.Entries) || (tainted || mustBeNamed) && part.Topics.Has(manifest.Workloads)
 }

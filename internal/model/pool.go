@@ -137,6 +137,8 @@ type Cluster struct {
 	Doubt string
 	// Stated means that the user gave these pools as a cluster, and they were not merely found in the files.
 	Stated bool
+	// Leftover means that the cluster has the pools of all others, for the workloads that none of them runs.
+	Leftover bool
 	// PluginsOff names the admission plugins that the cluster is known to lack.
 	PluginsOff []string
 }

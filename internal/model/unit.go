@@ -54,6 +54,13 @@ type Problem struct {
 	Broken bool
 	// Limit means that the fault is its size or its depth, whatever it was meant to be.
 	Limit bool
+	// Unseen is set if the problem hides workloads. It names the release, generator or base that makes them.
+	Unseen *ObjectRef
+}
+
+// NewUnseen is the problem of an object whose workloads cannot be seen, or cannot be judged.
+func NewUnseen(object ObjectRef, span Span, message string) Problem {
+	return Problem{Span: span, Message: message, Unseen: &object}
 }
 
 // Input is everything that a run has read.

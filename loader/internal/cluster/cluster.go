@@ -2,6 +2,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -52,13 +53,14 @@ type Cluster struct {
 
 type assembler struct {
 	Options
-	plan  *plan.Plan
-	parts []*plan.Part
+	plan         *plan.Plan
+	parts        []*plan.Part
+	environments environments
 }
 
 // Assemble builds the clusters. An error means that a path which is said to declare pools has none.
 func Assemble(p *plan.Plan, options Options) ([]Cluster, error) {
-	a := assembler{Options: options, plan: p, parts: p.Parts()}
+	a := assembler{Options: options, plan: p, parts: p.Parts(), environments: findEnvironments(p)}
 	switch {
 	case a.IsGiven():
 		return a.given()
@@ -66,15 +68,6 @@ func Assemble(p *plan.Plan, options Options) ([]Cluster, error) {
 		return a.configured()
 	}
 	return a.found(), nil
-}
-
-// found makes one partial cluster of whatever pools are deployed.
-func (a assembler) found() []Cluster {
-	pools := poolsOf(a.where((*plan.Part).IsDeployed))
-	if len(pools) == 0 {
-		return nil
-	}
-	return []Cluster{a.withParts(&model.Cluster{Pools: pools})}
 }
 
 func (a assembler) configured() (clusters []Cluster, err error) {
@@ -118,15 +111,16 @@ func (a assembler) given() (clusters []Cluster, err error) {
 func (a assembler) withParts(cluster *model.Cluster) Cluster {
 	index := slices.IndexFunc(a.Config.Clusters, func(other config.Cluster) bool { return other.Name == cluster.Name })
 	if index < 0 {
-		return Cluster{Cluster: cluster, Runs: a.plan.Reach(func(*plan.Part) bool { return true })}
+		return a.withEnvironment(cluster)
 	}
 	configured := a.Config.Clusters[index]
 	cluster.PluginsOff = configured.PluginsOff
 	hasReleases := slices.ContainsFunc(a.Config.Releases, func(release config.Release) bool { return release.Cluster == cluster.Name })
 	runsAll := configured.Workloads == nil && (len(a.Config.Clusters) == 1 || !hasReleases)
-	// A release that names its cluster runs in that one alone.
 	chosen := func(listed func(*plan.Part) bool) map[*plan.Part]bool {
-		return a.plan.Reach(func(part *plan.Part) bool { return part.Cluster == cluster.Name || part.Cluster == "" && listed(part) })
+		return a.plan.ReachExcept(
+			func(part *plan.Part) bool { return part.Cluster == cluster.Name || listed(part) },
+			func(part *plan.Part) bool { return a.belongsElsewhere(part, cluster.Name) })
 	}
 	return Cluster{
 		Cluster: cluster,
@@ -135,6 +129,14 @@ func (a assembler) withParts(cluster *model.Cluster) Cluster {
 			return part.LiesUnder(configured.Workloads) || part.LiesUnder(configured.Pools)
 		}),
 	}
+}
+
+// belongsElsewhere reports whether a part names another cluster, or is of an environment that another is named after.
+func (a assembler) belongsElsewhere(part *plan.Part, name string) bool {
+	own := cmp.Or(part.Cluster, part.Environment)
+	isConfigured := slices.ContainsFunc(a.Config.Clusters, func(cluster config.Cluster) bool { return cluster.Name == own })
+	hasItsOwn := a.environments[name] != nil && part.Environment != ""
+	return own != name && (isConfigured || hasItsOwn)
 }
 
 func (a assembler) where(chosen func(*plan.Part) bool) []*plan.Part {

@@ -42,14 +42,39 @@ func Read(object *model.Object, root *tree.Node) []Declaration {
 	return []Declaration{{ObjectRef: object.ObjectRef, Group: object.Group(), Span: object.Span, Root: root}}
 }
 
-// Install is a release of a chart that code asks for, as Terraform's helm_release does.
+// RemoteChart is a chart that is not in the repository. A field that is not known is empty.
+type RemoteChart struct {
+	// Repository is the address of a Helm repository, or "oci://" and a registry's path without the chart's name.
+	// It may also be "@" and the name by which helm repo add knows one.
+	Repository string
+	// Version may be a range, or a digest.
+	Name, Version string
+	// PlainHTTP means that a registry is spoken to without TLS.
+	PlainHTTP bool
+}
+
+// Values is one layer of a release's values.
+type Values struct {
+	// File is set if the layer is a whole file. Root is nil if that has not been read, or cannot be.
+	File string
+	Root *tree.Node
+	// Templated means that Root is what the file gives for this release, and may differ for another.
+	Templated bool
+}
+
+// Install is a release that code asks for, as Terraform, a script or Helmfile does.
 type Install struct {
 	Object model.ObjectRef
 	Span   model.Span
-	// Folder is the chart's absolute path.
-	Folder          string
+	// Chart is the absolute path of a local chart. If it is empty, the chart is Remote.
+	Chart           string
+	Remote          RemoteChart
 	Name, Namespace string
-	Values          *tree.Node
-	// Partial means that something which cannot be read has a say too.
-	Partial bool
+	// Values and Sets are from the weakest to the strongest. A file without a root is read from its absolute path.
+	Values []Values
+	Sets   []Set
+	// Environment, if set, names the cluster that it belongs to where no configuration says.
+	Environment string
+	// Doubt says what else has a say in it and cannot be read, as in "its values come from a data source".
+	Doubt string
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/audit"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
@@ -36,17 +37,9 @@ type Job struct {
 	Dependencies     []chart.LocalDependency
 	// Values and Sets are the user's, from the weakest to the strongest.
 	Values                              []*tree.Node
-	Sets                                []Set
+	Sets                                []deploy.Set
 	ReleaseName, Namespace, KubeVersion string
 	APIVersions                         []string
-}
-
-// Set is one --set flag, or one of its kin.
-type Set = values.Set
-
-// NewSet is one value as a manifest gives it, with commas that stand for themselves.
-func NewSet(name, value string, asString bool, span model.Span) Set {
-	return values.NewSet(name, value, asString, span)
 }
 
 // Renderer runs jobs one at a time, and keeps the charts that it has loaded for later ones.

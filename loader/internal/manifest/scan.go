@@ -86,7 +86,7 @@ func (s scanner) enterKnownKind(at tree.Visit) bool {
 		s.addField(at).InPodSpec = !s.object.IsRuntimeClass()
 		return false
 	case name == "tolerations" && collection:
-		defect.Message = fmt.Sprintf("%s has tolerations at %s, where Kubernetes has no such field, so its pods get none of them", s.object, pathText(at.Path))
+		defect.Message = fmt.Sprintf("%s has tolerations at %s, where Kubernetes has no such field, so its pods get none of them", s.object, tree.Dotted(at.Path))
 	case name == oldAnnotation && !node.Empty() && !node.Undecided():
 		defect.Message = fmt.Sprintf("%s has tolerations in the annotation %s, which Kubernetes ignores", s.object, name)
 	case collection && (entry.Misspelt(name) || inPlace && name == "taints"):
@@ -164,20 +164,4 @@ func (s scanner) operation(at tree.Visit) bool {
 		s.add(at.Path, value).Open = pointer[1] != ""
 	}
 	return true
-}
-
-// pathText writes a path as Kubernetes does: spec.containers[0].name.
-func pathText(path []string) string {
-	var text strings.Builder
-	for i, step := range path {
-		switch {
-		case step != "" && strings.Trim(step, "0123456789") == "":
-			text.WriteString("[" + step + "]")
-		case i > 0:
-			text.WriteString("." + step)
-		default:
-			text.WriteString(step)
-		}
-	}
-	return text.String()
 }

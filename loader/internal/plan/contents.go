@@ -11,6 +11,10 @@ import (
 func (p *Plan) Contents(part *Part) model.Contents {
 	contents := part.Result.Contents
 	contents.Problems = slices.Concat(contents.Problems, part.Problems)
+	if !part.runs() {
+		// Nothing is hidden by what nobody deploys.
+		contents.Problems = slices.Concat(part.Result.Problems, slices.DeleteFunc(slices.Clone(part.Problems), isUnseen))
+	}
 	if part.Partial {
 		contents.Missed = nil // what cannot be read may give those pods their tolerations
 	}
@@ -28,6 +32,10 @@ func (p *Plan) Contents(part *Part) model.Contents {
 	}
 	return contents
 }
+
+func isUnseen(problem model.Problem) bool { return problem.Unseen != nil }
+
+func (p *Part) runs() bool { return p.Role == Deployed || p.Role == Partial }
 
 // withoutValues returns a declaration without the lists in the values that it gives its chart.
 func withoutValues(object *model.Object) *model.Object {

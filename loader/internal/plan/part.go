@@ -19,6 +19,8 @@ type Part struct {
 	Consumed bool
 	// Reported means that the paths of the run stand for the part.
 	Reported bool
+	// Fed means that a file which was named has a say in where this file is deployed.
+	Fed bool
 	// Topics are those of all that feeds it.
 	Topics manifest.Topics
 	// Result is nil until the part has been read.
@@ -31,6 +33,9 @@ type Part struct {
 
 // Standing returns the part's role, in the light of how its render went.
 func (p *Part) Standing() Role {
+	if p.Consumed {
+		return Base
+	}
 	if p.Role != Deployed || p.Result == nil || p.File != nil {
 		return p.Role
 	}
@@ -42,6 +47,17 @@ func (p *Part) Standing() Role {
 
 // IsDeployed reports whether the part runs as it stands.
 func (p *Part) IsDeployed() bool { return p.Standing() == Deployed }
+
+// needsRender reports whether there is anything for a worker to do.
+func (p *Part) needsRender() bool {
+	switch target := p.Target.(type) {
+	case *Folder, Nothing:
+		return false
+	case *Release:
+		return target.Chart != nil
+	}
+	return true
+}
 
 // LiesUnder reports whether one of the part's own homes lies under one of the paths.
 func (p *Part) LiesUnder(paths []string) bool {

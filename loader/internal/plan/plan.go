@@ -22,6 +22,8 @@ type Plan struct {
 	Files, Renders []*Part
 
 	parts map[Key]*Part
+	// overlays holds the build of each folder's own kustomization.
+	overlays map[string]*Part
 	// charts counts the charts that read each values file.
 	charts map[string]map[*index.Chart]bool
 }
@@ -31,7 +33,7 @@ func FileKey(path string) Key { return Key("file:" + path) }
 
 // New makes a plan. results holds what has been rendered so far.
 func New(known Files, files []*index.File, requests []Request, results map[Key]*manifest.Result) *Plan {
-	p := &Plan{parts: map[Key]*Part{}, charts: map[string]map[*index.Chart]bool{}}
+	p := &Plan{parts: map[Key]*Part{}, overlays: map[string]*Part{}, charts: map[string]map[*index.Chart]bool{}}
 	p.addFiles(files)
 	replaced := replacedCharts(requests)
 	made := make([]*Part, len(requests))
@@ -42,15 +44,14 @@ func New(known Files, files []*index.File, requests []Request, results map[Key]*
 			}
 		}
 		release, isRelease := request.Target.(*Release)
-		_, isFolder := request.Target.(*Folder)
-		if isReplaced := isRelease && request.Asker != "" && replaced[release.Chart]; !isFolder && !isReplaced {
+		if isReplaced := isRelease && request.Asker != "" && replaced[release.Chart]; !isReplaced {
 			made[i] = p.addRender(request, results)
 		}
 	}
 	for i, request := range requests {
 		p.link(request, made[i])
 	}
-	p.settleRoles(requests)
+	p.settleRoles()
 	p.settleScope(known)
 	return p
 }
@@ -86,6 +87,12 @@ func (p *Plan) addRender(request Request, results map[Key]*manifest.Result) *Par
 	part := &Part{Request: request, Key: key, Result: results[key]}
 	p.parts[key] = part
 	p.Renders = append(p.Renders, part)
+	if overlay := part.Overlay(); overlay != nil && overlay.Virtual == nil {
+		p.overlays[overlay.Folder()] = part
+	}
+	if !part.needsRender() {
+		part.Result = &manifest.Result{}
+	}
 	if release := part.Release(); release != nil {
 		for _, path := range release.Files() {
 			if p.charts[path] == nil {
@@ -122,22 +129,27 @@ func (p *Plan) settleScope(known Files) {
 	}
 	for part := range p.Reach(func(part *Part) bool { return part.Always || slices.ContainsFunc(part.Inputs, known.Named) }) {
 		part.Reported = part.Reported || part.File == nil
+		part.Fed = true
 	}
 	for _, part := range p.Renders {
 		if module := part.Module(); module != nil && module.CallsUnlisted {
 			part.Topics |= manifest.Cluster
 		}
-		for _, feeder := range append([]*Part{part}, part.askers...) {
-			for _, path := range feeder.Inputs {
-				part.Topics |= known.Topics(path)
-			}
+		for _, path := range part.Inputs {
+			part.Topics |= known.Topics(path)
+		}
+	}
+	// An asker's patches and values may bring in tolerations that the render's own files lack.
+	for _, part := range p.Renders {
+		if len(part.askers) > 0 && part.needsRender() {
+			part.Topics |= manifest.Entries
 		}
 	}
 }
 
 // looseFiles returns the files in a release's chart that no render consumes, since a template may read them.
 func (p *Plan) looseFiles(part *Part) (paths []string) {
-	if release := part.Release(); release != nil {
+	if release := part.Release(); release != nil && release.Chart != nil {
 		for _, f := range release.Chart.Files {
 			if file := p.parts[FileKey(f.Path)]; file != nil && !file.Consumed {
 				paths = append(paths, f.Path)
@@ -149,10 +161,15 @@ func (p *Plan) looseFiles(part *Part) (paths []string) {
 
 // Reach returns the parts that are chosen, and all that they ask for, directly or not.
 func (p *Plan) Reach(chosen func(*Part) bool) map[*Part]bool {
+	return p.ReachExcept(chosen, func(*Part) bool { return false })
+}
+
+// ReachExcept is Reach, which neither takes nor passes through the parts that are barred.
+func (p *Plan) ReachExcept(chosen, barred func(*Part) bool) map[*Part]bool {
 	reached := map[*Part]bool{}
 	var visit func(part *Part)
 	visit = func(part *Part) {
-		if !reached[part] {
+		if !reached[part] && !barred(part) {
 			reached[part] = true
 			for _, next := range part.asked {
 				visit(next)

@@ -72,15 +72,19 @@ func TestPlan(t *testing.T) {
 		"what a partial render asks for is not judged": {
 			requests: []Request{prod, release("a", prod.Key())},
 			results:  map[Key]*manifest.Result{prod.Key(): {Unfinished: true}},
-			want:     "/prod:partial a:base",
+			want:     "/prod:partial a:partial",
 		},
 		"a folder that is only ever patched is a base": {
 			requests: []Request{prod, patched("/prod", file)},
 			want:     "/prod:base /prod+patch:deployed",
 		},
 		"a folder that is also deployed as it stands is not": {
-			requests: []Request{prod, patched("/prod", file), {Target: &Folder{Path: "/prod"}, Asker: file}},
-			want:     "/prod:deployed /prod+patch:deployed",
+			requests: []Request{prod, patched("/prod", file), {Target: &Folder{Members: []string{"/prod"}}, Asker: file, Via: "folder"}},
+			want:     "/prod:deployed /prod+patch:deployed folder:deployed",
+		},
+		"a base that a tool deploys is deployed": {
+			requests: []Request{base, {Target: &Folder{Members: []string{"/base"}}, Asker: file, Via: "folder"}},
+			want:     "/base:deployed folder:deployed",
 		},
 		"a named file stands for all that it asks for": {
 			requests: []Request{base, prod, release("a", prod.Key()), release("b", keyOf(release("a", "")))},

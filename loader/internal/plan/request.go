@@ -44,6 +44,8 @@ type Request struct {
 	Origin model.Span
 	// Cluster is the one cluster that the render runs in, if the request says so.
 	Cluster string
+	// Environment, if set, makes the render and all that it asks for a cluster, where no configuration says.
+	Environment string
 	// Homes are the paths by which a cluster may list the render.
 	Homes []string
 	// Inputs are the files that feed it, and Consumes those that are from now on judged only through renders.
@@ -60,7 +62,10 @@ type Request struct {
 
 // Key tells the request from others. Equal declarations that a base and its overlays show have the same one.
 func (r *Request) Key() Key {
-	identity := append(r.Target.identity(), r.Role, r.Partial, r.Cluster, r.Origin.Position())
+	identity := append(r.Target.identity(), r.Role, r.Partial, r.Cluster, r.Environment, r.Origin.Position())
+	for _, problem := range r.Problems {
+		identity = append(identity, problem.Message)
+	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", identity))
 	return Key(sum[:16])
 }

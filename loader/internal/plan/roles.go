@@ -2,38 +2,71 @@ package plan
 
 import "slices"
 
-// settleRoles makes a base of what nobody deploys as it stands: a folder that is only ever patched, and what
-// only bases ask for.
-func (p *Plan) settleRoles(requests []Request) {
-	patched, plain := map[string]bool{}, map[string]bool{}
-	for _, request := range requests {
-		switch target := request.Target.(type) {
-		case *Folder:
-			if asker := p.parts[request.Asker]; request.Partial {
-				patched[target.Path] = true
-			} else if asker != nil && asker.IsDeployed() {
-				plain[target.Path] = true
-			}
-		case *Overlay:
-			if target.Virtual != nil {
-				for _, included := range target.Files {
-					patched[included.Folder()] = true
-				}
-			}
-		}
-	}
+// settleRoles works out what is deployed as it stands. A folder that others include or patch is a base, unless
+// something deploys it too, and what is asked for has the best role of those who ask.
+func (p *Plan) settleRoles() {
+	patched := map[string]bool{}
 	for _, part := range p.Renders {
-		overlay := part.Overlay()
-		if overlay != nil && overlay.Virtual == nil && patched[overlay.Folder()] && !plain[overlay.Folder()] {
-			part.Role = Base
+		if folder, isFolder := part.Target.(*Folder); isFolder && part.Partial {
+			for _, member := range folder.Members {
+				patched[member] = true
+			}
+		}
+		if overlay := part.Overlay(); overlay != nil && overlay.Virtual != nil {
+			for _, included := range overlay.Files {
+				patched[included.Folder()] = true
+			}
 		}
 	}
+	for folder, overlay := range p.overlays {
+		if patched[folder] {
+			overlay.Role = Base
+		}
+	}
+	p.linkFolders()
+	// Roles only ever fall, so renders that ask for each other stay deployed unless something says otherwise.
 	for changed := true; changed; {
 		changed = false
 		for _, part := range p.Renders {
-			if part.Role == Deployed && len(part.askers) > 0 && !slices.ContainsFunc(part.askers, (*Part).IsDeployed) {
-				part.Role, changed = Base, true
+			role := bestRole(part.askers)
+			falls := part.Role == Deployed && role != Deployed || part.Role == Partial && role == Base
+			if falls {
+				part.Role, changed = role, true
 			}
 		}
 	}
+}
+
+// linkFolders has each folder ask for its members. A base among them takes its role from the folders.
+func (p *Plan) linkFolders() {
+	for _, part := range p.Renders {
+		folder, isFolder := part.Target.(*Folder)
+		if !isFolder {
+			continue
+		}
+		for _, path := range folder.Members {
+			member := p.overlays[path]
+			if member == nil {
+				member = p.parts[FileKey(path)]
+			}
+			if member == nil {
+				continue
+			}
+			part.asked = append(part.asked, member)
+			if member.File == nil && (member.Role == Base || len(member.askers) > 0) {
+				member.Role = Deployed
+				member.askers = append(member.askers, part)
+			}
+		}
+	}
+}
+
+func bestRole(askers []*Part) Role {
+	switch {
+	case len(askers) == 0, slices.ContainsFunc(askers, (*Part).IsDeployed):
+		return Deployed
+	case slices.ContainsFunc(askers, func(asker *Part) bool { return asker.Standing() == Partial }):
+		return Partial
+	}
+	return Base
 }

@@ -2,11 +2,11 @@ package plan
 
 import (
 	"github.com/kubetaint/kubetaint/internal/tree"
-	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 )
 
-// Target is what a request asks for: a Release, an Overlay, a Module or a Folder.
+// Target is what a request asks for: a Release, an Overlay, a Module, a Folder or Nothing.
 type Target interface {
 	// identity holds all that tells the target from others, in a form that fmt prints the same way each time.
 	identity() []any
@@ -14,24 +14,22 @@ type Target interface {
 
 // Release is a chart with one set of values.
 type Release struct {
+	// Chart is nil if the chart is not at hand, and then Remote says which it is.
 	Chart           *index.Chart
+	Remote          deploy.RemoteChart
 	Name, Namespace string
+	// KubeVersion and APIVersions, if set, are what the chart sees of the cluster.
+	KubeVersion string
+	APIVersions []string
 	// Values and Sets are the user's, from the weakest to the strongest.
-	Values []Values
-	Sets   []helm.Set
+	Values []deploy.Values
+	Sets   []deploy.Set
 	// ReplacesDefaults leaves out the chart's values.yaml.
 	ReplacesDefaults bool
 	// Named means that the user asked for this very chart, so its being broken is an error.
 	Named bool
 	// Encrypted means that some of its values cannot be read, so the chart may lack what it requires.
 	Encrypted bool
-}
-
-// Values is one layer of a release's values.
-type Values struct {
-	// File is set if the layer is a whole file. Root is nil if that cannot be read.
-	File string
-	Root *tree.Node
 }
 
 // Files returns the release's values files.
@@ -45,9 +43,12 @@ func (r *Release) Files() (files []string) {
 }
 
 func (r *Release) identity() []any {
-	identity := []any{"release", r.Chart.Path, r.Name, r.Namespace, r.ReplacesDefaults, r.Named}
+	identity := []any{"release", r.Remote, r.Name, r.Namespace, r.KubeVersion, r.APIVersions, r.ReplacesDefaults, r.Named}
+	if r.Chart != nil {
+		identity = append(identity, r.Chart.Path)
+	}
 	for _, values := range r.Values {
-		if values.File != "" {
+		if values.File != "" && !values.Templated {
 			identity = append(identity, values.File)
 		} else {
 			identity = append(identity, values.Root.Value())
@@ -83,6 +84,15 @@ type Module struct {
 func (m *Module) identity() []any { return []any{"module", m.Folder, m.Variables} }
 
 // Folder is a folder that is deployed as it stands. It needs no render of its own.
-type Folder struct{ Path string }
+type Folder struct {
+	Path string
+	// Members are the files that it deploys, and the folders whose kustomizations it does.
+	Members []string
+}
 
-func (f *Folder) identity() []any { return []any{"folder", f.Path} }
+func (f *Folder) identity() []any { return []any{"folder", f.Path, f.Members} }
+
+// Nothing is the target of a request that has only problems to report.
+type Nothing struct{}
+
+func (Nothing) identity() []any { return nil }

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"encoding/gob"
+	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -66,8 +68,8 @@ func (r *Renderer) chartJob(release *plan.Release, role plan.Role, reader manife
 		Sets:             release.Sets,
 		ReleaseName:      release.Name,
 		Namespace:        release.Namespace,
-		KubeVersion:      r.Index.Config.KubeVersion,
-		APIVersions:      r.APIVersions,
+		KubeVersion:      cmp.Or(release.KubeVersion, r.Index.Config.KubeVersion),
+		APIVersions:      slices.Concat(r.APIVersions, release.APIVersions),
 	}
 	for _, values := range release.Values {
 		if values.Root != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
-	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
@@ -35,7 +34,7 @@ func argoApplications(in *input) (requests []plan.Request) {
 				r.Partial = partial
 				r.setNames(cmp.Or(source.Scalar("helm", "releaseName"), d.Name), spec.Scalar("destination", "namespace"))
 				r.addArgoValues(at.top, source)
-				requests = append(requests, in.claim(d, at.folder, r.Request))
+				requests = append(requests, r.request(d))
 				continue
 			}
 			requests = append(requests, in.deployFolder(d, folderBuild{
@@ -68,6 +67,6 @@ func (r *draft) addArgoValues(top string, source *tree.Node) {
 		r.Partial = true
 	}
 	for _, item := range options.Get("parameters").Elements() {
-		r.Sets = append(r.Sets, helm.NewSet(item.Scalar("name"), item.Scalar("value"), item.Get("forceString").True(), item.Span))
+		r.Sets = append(r.Sets, deploy.NewSet(item.Scalar("name"), item.Scalar("value"), item.Get("forceString").True(), item.Span))
 	}
 }

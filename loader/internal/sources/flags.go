@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
-	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
@@ -15,7 +15,7 @@ import (
 type Flags struct {
 	// Values are resolved paths.
 	Values                 []string
-	Sets                   []helm.Set
+	Sets                   []deploy.Set
 	ReleaseName, Namespace string
 
 	// chart is the one that the values are for, if there are any.

@@ -36,13 +36,15 @@ func fluxReleases(in *input) (requests []plan.Request) {
 		}
 		r := in.newRelease(chart)
 		r.setNames(cmp.Or(spec.Scalar("releaseName"), d.Name), cmp.Or(spec.Scalar("targetNamespace"), d.Namespace))
-		r.Partial = !spec.Get("valuesFrom").Empty() || !spec.Get("postRenderers").Empty()
+		if !spec.Get("valuesFrom").Empty() || !spec.Get("postRenderers").Empty() {
+			r.doubt("valuesFrom and postRenderers are not applied")
+		}
 		r.ReplacesDefaults = len(template.Get("valuesFiles").Elements()) > 0
 		for _, name := range template.Get("valuesFiles").Elements() {
 			r.addDeclaredFile(at.top, name.Text, name, template.Get("ignoreMissingValuesFiles").True())
 		}
 		r.addInline(spec.Get("values"))
-		requests = append(requests, in.claim(d, at.folder, r.Request))
+		requests = append(requests, r.request(d))
 	}
 	return requests
 }

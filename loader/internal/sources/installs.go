@@ -1,26 +1,50 @@
 package sources
 
 import (
+	"fmt"
+
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
-// installs asks for the releases that evaluated code, such as Terraform, makes of a chart in the repository.
+// installs asks for the releases that code makes, such as Terraform, a script or a Helmfile state.
 func installs(in *input) (requests []plan.Request) {
 	for _, asker := range in.askers {
 		for _, install := range asker.Result.Installs {
-			folder, _ := in.FS.Resolve(install.Folder) // no chart is at the empty path
-			chart := in.localChart(folder)
-			if chart == nil {
-				continue
-			}
-			r := in.newRelease(chart)
-			r.Partial = install.Partial
-			r.setNames(install.Name, install.Namespace)
-			r.addInline(install.Values)
 			d := declaration{deploy.Declaration{ObjectRef: install.Object, Span: install.Span}, asker}
-			requests = append(requests, in.claim(d, folder, r.Request))
+			requests = append(requests, in.install(d, install))
 		}
 	}
 	return requests
+}
+
+func (in *input) install(d declaration, install deploy.Install) plan.Request {
+	r := in.newRemoteRelease(install.Remote)
+	if install.Chart != "" {
+		path, _ := in.FS.Resolve(install.Chart) // no chart is at the empty path
+		chart := in.localChart(path)
+		if chart == nil {
+			return unseen(d, fmt.Sprintf("there is no chart at %q", in.Show(install.Chart)))
+		}
+		r = in.newRelease(chart)
+	}
+	r.setNames(install.Name, install.Namespace)
+	r.Sets = install.Sets
+	r.Environment = install.Environment
+	if install.Doubt != "" {
+		r.doubt(install.Doubt)
+	}
+	for _, values := range install.Values {
+		if values.File == "" {
+			r.addInline(values.Root)
+		} else if values.Root != nil {
+			r.addLayer(values)
+		} else if path, err := in.FS.Resolve(values.File); err == nil {
+			r.addFile(path)
+		} else {
+			r.Problems = append(r.Problems, vfs.Unreadable(d.Span, fmt.Sprintf("%q", in.Show(values.File)), err))
+		}
+	}
+	return r.request(d)
 }

@@ -58,7 +58,11 @@ func (in *input) deployFolder(d declaration, build folderBuild) plan.Request {
 		virtual = in.kustomizationFor(build, d.Span)
 	}
 	if virtual == nil {
-		return in.claim(d, build.folder, plan.Request{Target: &plan.Folder{Path: build.folder}, Partial: build.partial || len(additions) > 0})
+		folder := &plan.Folder{Path: build.folder, Members: []string{build.folder}}
+		if in.Kustomization(build.folder) == nil {
+			folder.Members = in.resourcesOf(build)
+		}
+		return in.claim(d, build.folder, plan.Request{Target: folder, Partial: build.partial || len(additions) > 0})
 	}
 	for _, addition := range additions {
 		items := slices.Concat(virtual.Get(addition.Key.Text).Elements(), addition.Value.Items)

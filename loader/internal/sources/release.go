@@ -1,15 +1,18 @@
 package sources
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
@@ -20,6 +23,8 @@ type draft struct {
 	plan.Request
 	*plan.Release
 	in *input
+	// reason says why the release is partial.
+	reason string
 }
 
 // newRelease starts a release of a chart, with values from resolved files.
@@ -33,6 +38,43 @@ func (in *input) newRelease(chart *index.Chart, files ...string) *draft {
 		r.Via = in.Show(chart.Path) + " with " + in.Show(path)
 	}
 	return r
+}
+
+// newRemoteRelease starts a release of a chart that is not in the repository.
+func (in *input) newRemoteRelease(chart deploy.RemoteChart) *draft {
+	r := &draft{in: in, Release: &plan.Release{Remote: chart}}
+	r.Target = r.Release
+	return r
+}
+
+// doubt notes that something which cannot be read has a say, so that the release is checked but not placed.
+// The reason ends a sentence. It is empty for what needs no note, as an encrypted file does not.
+func (r *draft) doubt(reason string) {
+	r.Partial = true
+	r.reason = cmp.Or(r.reason, reason)
+}
+
+// request finishes the release as that of a declaration.
+func (r *draft) request(d declaration) plan.Request {
+	request := r.Request
+	request.Asker, request.Origin = d.asker.Key, d.Span
+	if r.Chart == nil {
+		// With no chart to decide what they mean, the values are checked where they stand.
+		request.Consumes, request.TakesValues = nil, false
+		chart := "its chart"
+		if r.Remote.Name != "" {
+			chart = "the chart " + strconv.Quote(r.Remote.Name)
+		}
+		message := fmt.Sprintf("the pods of %s are not seen: %s is not in the repository", d, chart)
+		request.Problems = append(request.Problems, model.NewUnseen(d.ObjectRef, d.Span, message))
+		return request
+	}
+	request.Via = r.in.Show(r.Chart.Path) + " with " + d.String()
+	if r.reason != "" {
+		message := fmt.Sprintf("the pods of %s are not placed: %s", d, r.reason)
+		request.Problems = append(request.Problems, model.NewUnseen(d.ObjectRef, d.Span, message))
+	}
+	return request
 }
 
 // localChart returns the chart in a folder, if it is one that can be installed.
@@ -53,10 +95,7 @@ func (r *draft) setNames(name, namespace string) {
 // addFile adds a values file, which from then on is judged only through releases.
 func (r *draft) addFile(path string) {
 	values := r.in.Values(path)
-	r.Values = append(r.Values, plan.Values{File: path, Root: values.Root})
-	r.Inputs = append(r.Inputs, path)
-	r.Homes = append(r.Homes, path)
-	r.Consumes = append(r.Consumes, path)
+	r.addLayer(deploy.Values{File: path, Root: values.Root})
 	isEncrypted := values.Text != nil && words.IsEncrypted(values.Text.Content)
 	if isEncrypted {
 		r.Partial, r.Encrypted = true, true
@@ -71,15 +110,23 @@ func (r *draft) addFile(path string) {
 	}
 }
 
+// addLayer adds the values that a file has given.
+func (r *draft) addLayer(values deploy.Values) {
+	r.Values = append(r.Values, values)
+	r.Inputs = append(r.Inputs, values.File)
+	r.Homes = append(r.Homes, values.File)
+	r.Consumes = append(r.Consumes, values.File)
+}
+
 // addDeclaredFile adds the values file that a declaration names, by its path from the top of the repository.
 func (r *draft) addDeclaredFile(top, path string, name *tree.Node, optional bool) {
 	if tree.HasPlaceholder(path) || strings.Contains(name.Text, "://") || strings.Contains(path, "*") {
-		r.Partial = true
+		r.doubt(fmt.Sprintf("the files do not say which values file %q is", name.Text))
 		return
 	}
 	resolved, err := r.in.FS.Resolve(filepath.Join(top, path))
 	switch {
-	case err == nil && resolved == filepath.Join(r.Chart.Path, "values.yaml"):
+	case err == nil && r.Chart != nil && resolved == filepath.Join(r.Chart.Path, "values.yaml"):
 		r.ReplacesDefaults = false
 	case err == nil:
 		r.addFile(resolved)
@@ -91,8 +138,10 @@ func (r *draft) addDeclaredFile(top, path string, name *tree.Node, optional bool
 // addInline adds the values that a declaration holds itself.
 func (r *draft) addInline(values *tree.Node) {
 	if values.Is(tree.Map) {
-		r.Values = append(r.Values, plan.Values{Root: values})
+		r.Values = append(r.Values, deploy.Values{Root: values})
 		r.TakesValues = true
 	}
-	r.Partial = r.Partial || values.Undecided()
+	if values.Undecided() {
+		r.doubt("its values are filled in later")
+	}
 }

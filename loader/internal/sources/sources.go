@@ -5,28 +5,33 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
-	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
 // source returns the renders that one tool, or one convention, asks for. It changes nothing.
 type source func(in *input) []plan.Request
 
-// declared are the sources that follow what files and renders declare.
-var declared = []source{fluxKustomizations, argoApplications, fluxReleases, installs}
-
 // all is in the order in which the sources are asked. The last ones fill in what the others leave.
-var all = slices.Concat([]source{overlays, modules}, declared, []source{flagged, configured, valueSets})
+var all = []source{
+	overlays,
+	modules,
+	fluxKustomizations,
+	fluxReleases,
+	argoApplications,
+	installs,
+	flagged,
+	configured,
+	valueSets,
+}
 
 // Sources asks every source on behalf of one index.
 type Sources struct {
 	*index.Index
 	flags      Flags
 	repository *repository
-	// asking remembers which files ask for a render.
-	asking map[*index.File]bool
 }
 
 // New prepares the sources. An error means that the flags do not suit the paths.
@@ -34,7 +39,7 @@ func New(files *index.Index, flags Flags) (*Sources, error) {
 	if err := flags.choose(files); err != nil {
 		return nil, err
 	}
-	return &Sources{Index: files, flags: flags, asking: map[*index.File]bool{}}, nil
+	return &Sources{Index: files, flags: flags}, nil
 }
 
 // input is what a source is given.
@@ -47,38 +52,12 @@ type input struct {
 }
 
 // Requests returns all that is asked for, given the declarations of the askers.
-func (s *Sources) Requests(askers []*plan.Part) []plan.Request { return s.ask(all, askers) }
-
-func (s *Sources) ask(sources []source, askers []*plan.Part) []plan.Request {
+func (s *Sources) Requests(askers []*plan.Part) []plan.Request {
 	in := &input{Sources: s, askers: askers}
-	for _, source := range sources {
+	for _, source := range all {
 		in.earlier = append(in.earlier, source(in)...)
 	}
 	return in.earlier
-}
-
-// MayAsk reports whether a render may declare something that asks for further renders.
-func (s *Sources) MayAsk(part *plan.Part) bool {
-	return part.Release() == nil && slices.ContainsFunc(part.Inputs, func(path string) bool {
-		f := s.File(path)
-		if f != nil && f.Format == index.Terraform {
-			return f.Topics.Has(manifest.Deployers) && len(s.Charts) > 0
-		}
-		return f != nil && len(f.Declarations) > 0 && s.asks(f)
-	})
-}
-
-func (s *Sources) asks(f *index.File) bool {
-	asks, known := s.asking[f]
-	if !known {
-		asker := &plan.Part{Result: &manifest.Result{Declarations: f.Declarations}}
-		asks = slices.ContainsFunc(s.ask(declared, []*plan.Part{asker}), func(request plan.Request) bool {
-			_, isFolder := request.Target.(*plan.Folder)
-			return !isFolder
-		})
-		s.asking[f] = asks
-	}
-	return asks
 }
 
 // declaration is an object of a deployment tool, and the part that holds it.
@@ -105,4 +84,10 @@ func (in *input) claim(d declaration, folder string, request plan.Request) plan.
 	request.Asker, request.Origin = d.asker.Key, d.Span
 	request.Via = in.Show(folder) + " with " + d.String()
 	return request
+}
+
+// unseen is the request of a declaration whose workloads cannot be followed, for a reason that ends a sentence.
+func unseen(d declaration, reason string) plan.Request {
+	problem := model.NewUnseen(d.ObjectRef, d.Span, "what "+d.String()+" deploys is not seen: "+reason)
+	return plan.Request{Target: plan.Nothing{}, Asker: d.asker.Key, Origin: d.Span, Problems: []model.Problem{problem}}
 }

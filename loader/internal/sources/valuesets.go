@@ -2,6 +2,7 @@ package sources
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -25,7 +26,7 @@ func valueSets(in *input) (requests []plan.Request) {
 		}
 		switch target := request.Target.(type) {
 		case *plan.Release:
-			released[target.Chart] = true
+			released[target.Chart] = released[target.Chart] || !in.isRenderOf(target.Chart, request.Asker)
 		case *plan.Overlay:
 			for _, chart := range target.Charts {
 				released[chart] = true
@@ -47,6 +48,13 @@ func valueSets(in *input) (requests []plan.Request) {
 		requests = append(requests, defaults.Request)
 	}
 	return requests
+}
+
+// isRenderOf reports whether an asker is a chart's defaults. A chart that asks for itself has no other release for that.
+func (in *input) isRenderOf(chart *index.Chart, asker plan.Key) bool {
+	return chart != nil && asker != "" && slices.ContainsFunc(in.askers, func(part *plan.Part) bool {
+		return part.Key == asker && part.Asker == "" && part.Release() != nil && part.Release().Chart == chart && len(part.Release().Values) == 0
+	})
 }
 
 func (in *input) setsOf(chart *index.Chart, used map[string]bool) (sets []*draft) {

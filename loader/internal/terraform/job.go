@@ -78,8 +78,8 @@ func stop(span model.Span, format string, limit int) {
 }
 
 var (
-	localSource  = regexp.MustCompile(`(?m)(?:(?:^|\{)[ \t]*source\s*=|"source"\s*:)\s*"(\.\.?(?:/[^"]*)?)"`)
-	localChart   = regexp.MustCompile(`\bchart(\s*=|"\s*:)\s*[^\n]*(/|path\.|local\.|var\.)`)
+	localSource = regexp.MustCompile(`(?m)(?:(?:^|\{)[ \t]*source\s*=|"source"\s*:)\s*"(\.\.?(?:/[^"]*)?)"`)
+
 	manifestType = regexp.MustCompile(`"(kubernetes_(manifest|deployment|daemon_?set|stateful_set|job|cron_job|pod|replication_controller)(_v1)?|kubectl_manifest)"`)
 )
 
@@ -94,7 +94,7 @@ func Survey(content string) (topics manifest.Topics, modules []string) {
 	if manifestType.MatchString(content) {
 		topics |= manifest.Workloads | manifest.Entries | manifest.Cluster
 	}
-	if strings.Contains(content, "helm_release") && localChart.MatchString(content) {
+	if strings.Contains(content, "helm_release") {
 		topics |= manifest.Deployers
 	}
 	for _, match := range localSource.FindAllStringSubmatch(content, -1) {

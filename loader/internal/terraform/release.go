@@ -42,12 +42,22 @@ func (m *module) release(r pools.Resource) {
 	result.Objects[0].ObjectRef = model.ObjectRef{Kind: r.Type, Name: r.Name}
 	m.result.Merge(result)
 	m.result.Add(pools.Release(r))
-	if chart := r.Body.Get("chart"); chart.Is(tree.String) && m.FS.IsFolder(m.resolve(chart)) {
-		m.result.Installs = append(m.result.Installs, deploy.Install{
-			Object: result.Objects[0].ObjectRef, Span: r.Span, Folder: m.resolve(chart), Values: values,
-			Name: r.Body.Scalar("name"), Namespace: r.Body.Scalar("namespace"), Partial: unfinished,
-		})
+	install := deploy.Install{
+		Object:    result.Objects[0].ObjectRef,
+		Span:      r.Span,
+		Name:      r.Body.Scalar("name"),
+		Namespace: r.Body.Scalar("namespace"),
+		Values:    []deploy.Values{{Root: values}},
 	}
+	if unfinished {
+		install.Doubt = "not all of its values can be worked out"
+	}
+	if chart := r.Body.Get("chart"); chart.Is(tree.String) && m.FS.IsFolder(m.resolve(chart)) {
+		install.Chart = m.resolve(chart)
+	} else {
+		install.Remote = deploy.NewRemoteChart(r.Body.Scalar("repository"), chart.Scalar(), r.Body.Scalar("version"))
+	}
+	m.result.Installs = append(m.result.Installs, install)
 }
 
 func mergeValues(into, from *tree.Node) {

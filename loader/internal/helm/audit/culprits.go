@@ -72,7 +72,7 @@ func (a *Auditor) blameValue(p probe, faults []fault, others []values.Override, 
 	case isListInString && p.declared == tree.List && isInFile:
 		list.Defects = []model.Defect{{
 			Span:    key.Span,
-			Message: values.Dotted(p.path) + " must be a list, but it is a string",
+			Message: tree.Dotted(p.path) + " must be a list, but it is a string",
 			Hint:    `remove the "|" after the key`,
 		}}
 	case !isFatal:
@@ -93,7 +93,7 @@ func (a *Auditor) blameValue(p probe, faults []fault, others []values.Override, 
 }
 
 func wrongShape(p probe, key, node *tree.Node, f fault) model.Defect {
-	name := values.Dotted(p.path)
+	name := tree.Dotted(p.path)
 	defect := model.Defect{
 		Span:    key.Span,
 		Message: fmt.Sprintf("this chart does not take %s as %s (%s)", name, node.Kind, f.outcome),

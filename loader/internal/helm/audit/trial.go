@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
@@ -141,7 +142,7 @@ func blamePrinter(release *render.Release, value []string, f fault, setAt model.
 	}
 	return model.TemplateBreak{
 		Span:    span.Or(release.Anchor),
-		Path:    values.Dotted(value),
+		Path:    tree.Dotted(value),
 		Outcome: f.outcome,
 		Hint:    f.hint,
 		SetAt:   setAt,

@@ -39,7 +39,7 @@ func unreadValues(release *render.Release, misfilled bool) []model.UnreadValue {
 }
 
 func describeUnread(release *render.Release, value values.Written) model.UnreadValue {
-	dotted := values.Dotted(value.Path)
+	dotted := tree.Dotted(value.Path)
 	span := value.Key.Span
 	if span.File() == "" {
 		span = release.Anchor.Near(span.Origin().Note)
@@ -47,7 +47,7 @@ func describeUnread(release *render.Release, value values.Written) model.UnreadV
 	isStandIn := func(d chart.Dependency) bool { return d.Chart != nil && d.Chart.StandIn }
 	return model.UnreadValue{
 		Path:     dotted,
-		Span:     span.Within(values.Dotted(value.Path[len(value.Prefix):])),
+		Span:     span.Within(tree.Dotted(value.Path[len(value.Prefix):])),
 		Own:      !value.User,
 		Meant:    likelyMeant(release.Chart.Reads(), dotted),
 		Doubtful: mayBeFor(release.Chart, value.Path, isStandIn),
@@ -104,13 +104,13 @@ func likelyMeant(reads *chart.Reads, dotted string) []string {
 	const maxTypoDistance, maxSuggestions = 2, 3
 	var names []string
 	for _, list := range printedLists(reads) {
-		names = append(names, values.Dotted(list))
+		names = append(names, tree.Dotted(list))
 	}
 	for _, use := range reads.ByPods {
 		list := listOf(use.Path)
 		hasWildcard := slices.Contains(list, flow.Any)
-		if use.Whole && hasWildcard && !slices.Contains(names, values.Dotted(list)) {
-			names = append(names, values.Dotted(list))
+		if use.Whole && hasWildcard && !slices.Contains(names, tree.Dotted(list)) {
+			names = append(names, tree.Dotted(list))
 		}
 	}
 	distance := func(name string) int { return spell.Distance(spell.Fold(name), spell.Fold(dotted)) }

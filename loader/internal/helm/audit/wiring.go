@@ -28,9 +28,9 @@ func misfilledFields(release *render.Release) []model.TemplateBreak {
 		meant := append(slices.Clone(use.Path[:len(use.Path)-1]), "tolerations")
 		breaks = append(breaks, model.TemplateBreak{
 			Span:    use.Site.Span(),
-			Path:    values.Dotted(meant),
+			Path:    tree.Dotted(meant),
 			SetAt:   release.Values.SetAt(meant),
-			Outcome: fmt.Sprintf("the field %s is filled from %s", use.Field, values.Dotted(use.Path)),
+			Outcome: fmt.Sprintf("the field %s is filled from %s", use.Field, tree.Dotted(use.Path)),
 			Hint:    "print the value that belongs to this field",
 		})
 	}
@@ -107,9 +107,9 @@ func dependsOn(release *render.Release, printed, tested probe) bool {
 func blameGuard(stack *values.Stack, guard flow.Guard, printed, tested probe) model.TemplateBreak {
 	broken := model.TemplateBreak{
 		Span:    guard.Site.Span(),
-		Path:    values.Dotted(printed.path),
-		Outcome: fmt.Sprintf("it is left out unless %s is set too, because this condition tests that list", values.Dotted(tested.path)),
-		Hint:    "test " + values.Dotted(printed.path) + " here",
+		Path:    tree.Dotted(printed.path),
+		Outcome: fmt.Sprintf("it is left out unless %s is set too, because this condition tests that list", tree.Dotted(tested.path)),
+		Hint:    "test " + tree.Dotted(printed.path) + " here",
 	}
 	if stack.SetAt(tested.path).IsZero() {
 		broken.SetAt = stack.SetAt(printed.path)

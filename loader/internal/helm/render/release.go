@@ -4,6 +4,7 @@ package render
 import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
@@ -62,7 +63,7 @@ type Marker interface {
 	File(file *chart.File) (text string, marked bool)
 	Values(root *tree.Node) values.Markers
 	// Sets marks, in the merged values, what the flags gave.
-	Sets(sets []values.Set, merged map[string]any)
+	Sets(sets []deploy.Set, merged map[string]any)
 	// Strip returns an output without markers, and a function that places its nodes once it is parsed.
 	Strip(output string) (clean string, place func(*tree.Node, *tree.Text) *tree.Node)
 }
@@ -73,7 +74,7 @@ type unmarked struct{}
 func (unmarked) Template(*chart.File) (string, bool) { return "", false }
 func (unmarked) File(*chart.File) (string, bool)     { return "", false }
 func (unmarked) Values(*tree.Node) values.Markers    { return nil }
-func (unmarked) Sets([]values.Set, map[string]any)   {}
+func (unmarked) Sets([]deploy.Set, map[string]any)   {}
 
 func (unmarked) Strip(output string) (string, func(*tree.Node, *tree.Text) *tree.Node) {
 	return output, func(root *tree.Node, _ *tree.Text) *tree.Node { return root }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
@@ -113,7 +114,7 @@ func ownedBy(steps []string, site origins.Site) origins.Site {
 	return site
 }
 
-func (m *marker) Sets(sets []values.Set, merged map[string]any) {
+func (m *marker) Sets(sets []deploy.Set, merged map[string]any) {
 	if m.wanted != nil {
 		return
 	}

@@ -2,25 +2,8 @@ package values
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// Dotted writes a values path as --set takes it.
-func Dotted(steps []string) string {
-	var text strings.Builder
-	for i, step := range steps {
-		if _, err := strconv.Atoi(step); err == nil {
-			text.WriteString("[" + step + "]")
-			continue
-		}
-		if i > 0 {
-			text.WriteByte('.')
-		}
-		text.WriteString(step)
-	}
-	return text.String()
-}
 
 // HasPrefix reports whether a path is at or below another.
 func HasPrefix(steps, prefix []string) bool {

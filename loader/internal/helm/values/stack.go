@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 )
@@ -41,7 +42,7 @@ type Stack struct {
 	Layers []Layer
 	// Files and Sets are the user's.
 	Files       []*tree.Node
-	Sets        []Set
+	Sets        []deploy.Set
 	Tolerations []Written
 
 	// omitted is the chart whose values.yaml is left out, if there is one.
@@ -49,7 +50,7 @@ type Stack struct {
 }
 
 // NewStack lays the user's values over a chart's. replacesDefaults leaves out the top chart's values.yaml.
-func NewStack(top *chart.Chart, files []*tree.Node, sets []Set, replacesDefaults bool) *Stack {
+func NewStack(top *chart.Chart, files []*tree.Node, sets []deploy.Set, replacesDefaults bool) *Stack {
 	s := &Stack{Files: files, Sets: sets}
 	if replacesDefaults {
 		s.omitted = top

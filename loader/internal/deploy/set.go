@@ -1,4 +1,4 @@
-package values
+package deploy
 
 import (
 	"encoding/json"
@@ -71,7 +71,7 @@ func (s Set) Tree() *tree.Node {
 		return root
 	}
 	for at := range root.All() {
-		at.Node.Span = model.Span{}.Near(fmt.Sprintf("from --%s %s", s.Flag, Dotted(at.Path)))
+		at.Node.Span = model.Span{}.Near(fmt.Sprintf("from --%s %s", s.Flag, tree.Dotted(at.Path)))
 		if at.Key != nil {
 			at.Key.Span = at.Node.Span
 		}

@@ -1,0 +1,35 @@
+package deploy
+
+import (
+	"path"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// NewRemoteChart reads a chart's reference as Helm's command line takes it: a name in a repository,
+// ALIAS/NAME, or the whole address of a chart in a registry. What holds a placeholder is left empty.
+func NewRemoteChart(repository, name, version string) RemoteChart {
+	alias, rest, hasSlash := strings.Cut(name, "/")
+	switch {
+	case strings.HasPrefix(name, "oci://"):
+		repository, name = strings.TrimSuffix(name, "/"+path.Base(name)), path.Base(name)
+		if bare, tag, tagged := strings.Cut(strings.Replace(name, "@", ":", 1), ":"); tagged {
+			name, version = bare, tag
+		}
+	case repository == "" && hasSlash && !strings.Contains(name, "://"):
+		repository, name = "@"+alias, rest
+	}
+	chart := RemoteChart{Repository: known(repository), Name: known(name), Version: known(version)}
+	if tree.HasPlaceholder(version) {
+		chart.Repository = "" // no version at all would stand for the newest
+	}
+	return chart
+}
+
+func known(text string) string {
+	if tree.HasPlaceholder(text) {
+		return ""
+	}
+	return text
+}
