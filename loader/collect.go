@@ -27,6 +27,7 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 		if len(clusters) > 0 && clusters[0].Stated && len(unit.Clusters) == 0 && part.IsDeployed() {
 			unit.Problems = append(unit.Problems, unlisted(unit)...)
 		}
+		unit.Unseen = part.Unseen(unit.Contents)
 		input.Units = append(input.Units, unit)
 	}
 	input.WritesTaint = newTaintSearch(files, input.Units).writesTaint

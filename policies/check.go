@@ -45,7 +45,7 @@ func (s *Set) Check(ctx context.Context, input *model.Input, options CheckOption
 		return nil, err
 	}
 	store := inmem.NewFromObjectWithOpts(map[string]any{
-		"kubetaint": map[string]any{"pools": snapshot.Pools(input.Clusters, s.directory), "params": nonNil(options.Params)},
+		"kubetaint": map[string]any{"pools": snapshot.Pools(input.OwnClusters(), s.directory), "params": nonNil(options.Params)},
 	}, inmem.OptReturnASTValuesOnRead(true))
 	var findings []model.Finding
 	for _, p := range s.policies {

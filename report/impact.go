@@ -21,7 +21,7 @@ type jsonChange struct {
 // WriteImpact says what a change of taints would do, as text, json or markdown.
 func WriteImpact(out io.Writer, changes []placement.Change, options Options) error {
 	if options.Format == "json" {
-		return impactJSON(out, changes, options.Directory)
+		return impactJSON(out, changes, options)
 	}
 	w := newTableWriter(out, options)
 	var workloads []*placement.Workload
@@ -49,10 +49,15 @@ func WriteImpact(out io.Writer, changes []placement.Change, options Options) err
 		rows = append(rows, []string{names[change.Workload], where, outcome(change), left})
 	}
 	if len(rows) == 0 {
-		w.paragraph("No workload is affected.")
+		if len(options.Unseen) == 0 {
+			w.paragraph("No workload is affected.")
+		} else {
+			w.paragraph("No workload that was seen is affected.")
+		}
+		w.unseen(options.Unseen)
 		return w.out.Flush()
 	}
-	w.table([]string{"WORKLOAD", "POOL", "CHANGE", ""}, rows)
+	w.table([]string{"WORKLOAD", "POOL", "CHANGE", ""}, fold(rows))
 	summary := spell.Count(len(names), "workload") + " affected"
 	if len(stranded) > 0 {
 		summary += fmt.Sprintf("; %d with nowhere left to run", len(slices.Compact(stranded)))
@@ -61,6 +66,7 @@ func WriteImpact(out io.Writer, changes []placement.Change, options Options) err
 		}
 	}
 	w.paragraph(summary + ".")
+	w.unseen(options.Unseen)
 	return w.out.Flush()
 }
 
@@ -80,10 +86,10 @@ func outcome(change placement.Change) string {
 	return text
 }
 
-func impactJSON(out io.Writer, changes []placement.Change, directory string) error {
+func impactJSON(out io.Writer, changes []placement.Change, options Options) error {
 	items := []jsonChange{}
 	for _, change := range changes {
-		item := jsonChange{jsonWorkload: newJSONWorkload(change.Workload, change.Cluster, directory), Change: change.Kind, NowhereLeft: change.NowhereLeft, Uncertain: change.Uncertain}
+		item := jsonChange{jsonWorkload: newJSONWorkload(change.Workload, change.Cluster, options.Directory), Change: change.Kind, NowhereLeft: change.NowhereLeft, Uncertain: change.Uncertain}
 		if change.Kind == placement.Evicted {
 			item.AfterSeconds = &change.AfterSeconds
 		}
@@ -95,5 +101,6 @@ func impactJSON(out io.Writer, changes []placement.Change, directory string) err
 	return encodeJSON(out, struct {
 		Version int          `json:"version"`
 		Changes []jsonChange `json:"changes"`
-	}{1, items})
+		Unseen  []jsonUnseen `json:"unseen"`
+	}{1, items, unseenJSON(options)})
 }

@@ -23,11 +23,8 @@ type jsonWorkload struct {
 }
 
 func newJSONWorkload(w *placement.Workload, cluster *model.Cluster, directory string) jsonWorkload {
-	span, line := w.Object.Span, w.Object.Span.Line
-	if span.Origin().Member != "" {
-		line = 1
-	}
-	return jsonWorkload{w.Object.ObjectRef, model.Relative(directory, span.File()), line, cluster.Name}
+	span := w.Object.Span
+	return jsonWorkload{w.Object.ObjectRef, model.Relative(directory, span.File()), lineOf(span), cluster.Name}
 }
 
 type jsonPlacement struct {
@@ -49,18 +46,19 @@ type jsonUnused struct {
 // WritePlacements says which workload fits which pool, as text, json or markdown.
 func WritePlacements(out io.Writer, tables []*placement.Table, options Options) error {
 	if options.Format == "json" {
-		return placementsJSON(out, tables, options.Directory)
+		return placementsJSON(out, tables, options)
 	}
 	w := newTableWriter(out, options)
 	for i, table := range tables {
 		w.clusterHeading(table.Cluster, i)
 		w.matrix(table, options.Why)
 	}
+	w.unseen(options.Unseen)
 	return w.out.Flush()
 }
 
 // placementsJSON writes one workload at a time, since the whole has a cell for each workload and each Node.
-func placementsJSON(stream io.Writer, tables []*placement.Table, directory string) error {
+func placementsJSON(stream io.Writer, tables []*placement.Table, options Options) error {
 	w, unused, separator := textWriter{out: bufio.NewWriter(stream)}, []jsonUnused{}, ""
 	write := func(value any, indent string) {
 		data, _ := json.MarshalIndent(value, indent, "  ") // it holds only strings and numbers
@@ -70,7 +68,7 @@ func placementsJSON(stream io.Writer, tables []*placement.Table, directory strin
 	for _, table := range tables {
 		used := map[*model.Pool]bool{}
 		for _, workload := range table.Workloads {
-			item, row := jsonPlacement{jsonWorkload: newJSONWorkload(workload, table.Cluster, directory)}, table.Row(workload)
+			item, row := jsonPlacement{jsonWorkload: newJSONWorkload(workload, table.Cluster, options.Directory)}, table.Row(workload)
 			for _, pool := range table.Pools {
 				item.Pools = append(item.Pools, jsonFit{pool.Name, row[pool].Fit.String(), row[pool].Reasons})
 				used[pool] = used[pool] || row[pool].Fit != placement.No
@@ -87,6 +85,8 @@ func placementsJSON(stream io.Writer, tables []*placement.Table, directory strin
 	}
 	w.printf("\n  ],\n  \"unusedPools\": ")
 	write(unused, "  ")
+	w.printf(",\n  \"unseen\": ")
+	write(unseenJSON(options), "  ")
 	w.printf("\n}\n")
 	return w.out.Flush()
 }
@@ -117,10 +117,10 @@ func (w tableWriter) matrix(table *placement.Table, why bool) {
 		}
 	}
 	if len(rows) > 0 {
-		w.table(w.matrixHeader(columns), rows)
+		w.table(w.matrixHeader(columns), fold(rows))
 	}
 	if len(reasons) > 0 {
-		w.table([]string{"WORKLOAD", "POOL", "FIT", "WHY"}, reasons)
+		w.table([]string{"WORKLOAD", "POOL", "FIT", "WHY"}, fold(reasons))
 	}
 	w.list("Fit no pool: ", homeless)
 	w.list("Pools that no workload can use: ", unused)
@@ -159,28 +159,4 @@ func (w tableWriter) list(title string, names []string) {
 	if len(names) > 0 {
 		w.paragraph(title + spell.Join(names, "and") + ".")
 	}
-}
-
-// workloadNames names each workload, and adds where it comes from if another has the same name.
-func workloadNames(workloads []*placement.Workload, directory string) map[*placement.Workload]string {
-	const longest = 48
-	names, counts := map[*placement.Workload]string{}, map[string]int{}
-	for _, w := range workloads {
-		if _, seen := names[w]; !seen {
-			names[w] = clip(w.Object.Kind+" "+strings.TrimPrefix(w.Object.Namespace+"/"+w.Object.Name, "/"), longest)
-			counts[names[w]]++
-		}
-	}
-	for w, name := range names {
-		switch {
-		case counts[name] == 1:
-		case len(w.Object.Pods) > 1:
-			names[w] += " (" + strings.Join(w.Pod.Path, ".") + ")"
-		case w.Object.Via != "":
-			names[w] += " (" + w.Object.Via + ")"
-		default:
-			names[w] += fmt.Sprintf(" (%s:%d)", model.Relative(directory, w.Object.Span.File()), w.Object.Span.Line)
-		}
-	}
-	return names
 }

@@ -46,6 +46,8 @@ func (w tableWriter) clusterHeading(cluster *model.Cluster, index int) {
 	}
 	if cluster.Name != "" {
 		w.heading("Cluster " + cluster.Name)
+	} else if cluster.Leftover {
+		w.heading("Workloads that no cluster is known to run, on the pools of all clusters")
 	}
 }
 

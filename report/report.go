@@ -26,6 +26,8 @@ type Options struct {
 	Directory string
 	// Why gives the reasons for each placement that is not a yes.
 	Why bool
+	// Unseen is what the placements and the changes leave out.
+	Unseen []model.Unseen
 }
 
 type format struct {

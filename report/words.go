@@ -96,6 +96,9 @@ func summaryLine(result *model.Result, options Options) string {
 	if summary.NotChecked > 0 {
 		clauses = append(clauses, fmt.Sprintf("%d not checked", summary.NotChecked))
 	}
+	if summary.Unseen > 0 {
+		clauses = append(clauses, "the workloads of "+sources(summary.Unseen)+" were not seen")
+	}
 	if summary.Suppressed > 0 {
 		clauses = append(clauses, fmt.Sprintf("%d suppressed", summary.Suppressed))
 	}

@@ -38,7 +38,7 @@ func (r *run) impact(ctx context.Context, paths, specs, names []string) error {
 	if err != nil {
 		return err
 	}
-	tables, err := r.tables(ctx, paths)
+	tables, options, err := r.tables(ctx, paths)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (r *run) impact(ctx context.Context, paths, specs, names []string) error {
 	for _, table := range tables {
 		changes = append(changes, table.Impact(taints, chosen)...)
 	}
-	if err := report.WriteImpact(r.Stdout, changes, r.reportOptions()); err != nil {
+	if err := report.WriteImpact(r.Stdout, changes, options); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(changes, func(change placement.Change) bool { return change.NowhereLeft }) {

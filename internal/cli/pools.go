@@ -23,6 +23,7 @@ func newPoolsCommand(env Environment) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		r.sayWhatIsUnread(groups)
 		var clusters []*model.Cluster
 		for _, group := range groups {
 			if len(group.Cluster)+len(group.Nodes) > 0 {
@@ -47,7 +48,7 @@ func namedPools(input *model.Input) (narrowed []*model.Cluster) {
 			named[problem.Span.Position()] = named[problem.Span.Position()] || unit.Scope == model.Reported
 		}
 	}
-	for _, cluster := range input.Clusters {
+	for _, cluster := range input.OwnClusters() {
 		part := *cluster
 		part.Pools = slices.DeleteFunc(slices.Clone(part.Pools), func(pool *model.Pool) bool { return !named[pool.Span.Position()] })
 		if part.Complete = part.Complete && len(part.Pools) == len(cluster.Pools); len(part.Pools) > 0 {
@@ -55,7 +56,7 @@ func namedPools(input *model.Input) (narrowed []*model.Cluster) {
 		}
 	}
 	if narrowed == nil {
-		return input.Clusters
+		return input.OwnClusters()
 	}
 	return narrowed
 }

@@ -127,6 +127,8 @@ func NewResult(options Options, groups []*Group) *model.Result {
 		input := group.Input
 		summary.Files, summary.Charts, summary.Overlays = summary.Files+input.Files, summary.Charts+input.Charts, summary.Overlays+input.Overlays
 		summary.Workloads += countWorkloads(input)
+		summary.Unseen += len(input.Unseen())
+		summary.Pools += countPools(input.OwnClusters())
 		result.Clusters = append(result.Clusters, input.Clusters...)
 		for _, info := range group.rules {
 			if !slices.ContainsFunc(result.Rules, func(other model.RuleInfo) bool { return other.Name == info.Name }) {
@@ -134,10 +136,14 @@ func NewResult(options Options, groups []*Group) *model.Result {
 			}
 		}
 	}
-	for _, cluster := range result.Clusters {
-		summary.Pools += len(cluster.Pools)
-	}
 	return result
+}
+
+func countPools(clusters []*model.Cluster) (total int) {
+	for _, cluster := range clusters {
+		total += len(cluster.Pools)
+	}
+	return total
 }
 
 // countWorkloads counts a workload once, however many overlays or releases show it.

@@ -116,6 +116,7 @@ type Summary struct {
 	Workloads  int `json:"workloads"`
 	Pools      int `json:"pools"`
 	NotChecked int `json:"notChecked"`
+	Unseen     int `json:"unseen"`
 	Errors     int `json:"errors"`
 	Warnings   int `json:"warnings"`
 	Notes      int `json:"notes"`

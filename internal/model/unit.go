@@ -1,6 +1,10 @@
 package model
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
 
 // Scope says how much of a unit a run reports.
 type Scope int
@@ -44,6 +48,8 @@ type Unit struct {
 	Clusters []*Cluster
 	// Informs are the clusters for which its policies, classes, namespaces and taint removals count.
 	Informs []*Cluster
+	// Unseen is what it deploys that is not placed.
+	Unseen []Unseen
 }
 
 // Problem is something that could not be read.
@@ -56,6 +62,29 @@ type Problem struct {
 	Limit bool
 	// Unseen is set if the problem hides workloads. It names the release, generator or base that makes them.
 	Unseen *ObjectRef
+}
+
+// Unseen is a release, a generator or a base whose workloads could not be seen, or could not be judged.
+type Unseen struct {
+	Object ObjectRef
+	Span   Span
+	Reason string
+}
+
+// Unseen returns, once each and in the order of their places, what the paths stand for and is not seen.
+func (i *Input) Unseen() []Unseen {
+	var all []Unseen
+	for _, unit := range i.Units {
+		if unit.Scope != Context {
+			all = append(all, unit.Unseen...)
+		}
+	}
+	compare := func(a, b Unseen) int {
+		return cmp.Or(a.Span.Position().Compare(b.Span.Position()),
+			cmp.Compare(a.Object.String(), b.Object.String()), cmp.Compare(a.Object.Namespace, b.Object.Namespace), cmp.Compare(a.Object.Via, b.Object.Via))
+	}
+	slices.SortStableFunc(all, compare)
+	return slices.CompactFunc(all, func(a, b Unseen) bool { return compare(a, b) == 0 })
 }
 
 // NewUnseen is the problem of an object whose workloads cannot be seen, or cannot be judged.
@@ -83,4 +112,9 @@ type Input struct {
 	OnlyLinked func(file string) bool
 	// Files, Charts and Overlays count what was reported on.
 	Files, Charts, Overlays int
+}
+
+// OwnClusters returns the clusters, less the one that only repeats the pools of the others.
+func (i *Input) OwnClusters() []*Cluster {
+	return slices.DeleteFunc(slices.Clone(i.Clusters), func(cluster *Cluster) bool { return cluster.Leftover })
 }

@@ -37,7 +37,9 @@ func Tables(input *model.Input) []*Table {
 		slices.SortStableFunc(table.Workloads, func(a, b *Workload) int {
 			return cmp.Or(a.Object.Span.Position().Compare(b.Object.Span.Position()), cmp.Compare(a.Object.Via, b.Object.Via))
 		})
-		tables = append(tables, table)
+		if len(table.Workloads) > 0 || !cluster.Leftover {
+			tables = append(tables, table)
+		}
 	}
 	return tables
 }

@@ -57,7 +57,7 @@ func (r *draft) doubt(reason string) {
 // request finishes the release as that of a declaration.
 func (r *draft) request(d declaration) plan.Request {
 	request := r.Request
-	request.Asker, request.Origin = d.asker.Key, d.Span
+	request.Asker, request.Origin, request.Declared = d.asker.Key, d.Span, d.ObjectRef
 	if r.Chart == nil {
 		// With no chart to decide what they mean, the values are checked where they stand.
 		request.Consumes, request.TakesValues = nil, false

@@ -81,7 +81,7 @@ func (in *input) declarations(kinds ...deploy.Kind) iter.Seq[declaration] {
 
 // claim makes a request the declaration's own.
 func (in *input) claim(d declaration, folder string, request plan.Request) plan.Request {
-	request.Asker, request.Origin = d.asker.Key, d.Span
+	request.Asker, request.Origin, request.Declared = d.asker.Key, d.Span, d.ObjectRef
 	request.Via = in.Show(folder) + " with " + d.String()
 	return request
 }

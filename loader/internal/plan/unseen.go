@@ -1,0 +1,52 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Unseen returns what a part deploys and does not show, given the contents that the rules get of it.
+// Each object is named once, with the first reason.
+func (p *Part) Unseen(contents model.Contents) (unseen []model.Unseen) {
+	if !p.runs() {
+		return nil
+	}
+	add := func(object model.ObjectRef, span model.Span, reason string) {
+		if !slices.ContainsFunc(unseen, func(other model.Unseen) bool { return other.Object == object }) {
+			unseen = append(unseen, model.Unseen{Object: object, Span: span, Reason: reason})
+		}
+	}
+	for _, problem := range contents.Problems {
+		if problem.Unseen != nil {
+			add(*problem.Unseen, problem.Span, problem.Message)
+		} else if p.Release() != nil || p.Overlay() != nil || p.Topics.Has(manifest.Workloads|manifest.Deployers) {
+			add(p.subject(), problem.Span, problem.Message)
+		}
+	}
+	if len(unseen) > 0 || p.Standing() != Partial {
+		return unseen
+	}
+	// What needs no note, such as encrypted values, still keeps workloads out of the tables.
+	if index := slices.IndexFunc(contents.Objects, func(object *model.Object) bool { return len(object.Pods) > 0 }); index >= 0 {
+		add(p.subject(), p.Origin.Or(contents.Objects[index].Span), "the pods of "+p.subject().String()+" are not placed: values or patches that cannot be applied have a say")
+	}
+	return unseen
+}
+
+// subject names a part as a whole.
+func (p *Part) subject() model.ObjectRef {
+	switch {
+	case p.Declared.Kind != "":
+		return p.Declared
+	case p.Release() != nil:
+		return model.ObjectRef{Kind: "chart", Name: p.Via}
+	case p.Overlay() != nil:
+		return model.ObjectRef{Kind: "overlay", Name: p.Via}
+	case p.File != nil:
+		return model.ObjectRef{Kind: "file", Name: filepath.Base(p.File.Path)}
+	}
+	return model.ObjectRef{Kind: "module", Name: p.Via}
+}

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+type jsonUnseen struct {
+	Object model.ObjectRef `json:"object"`
+	File   string          `json:"file"`
+	Line   int             `json:"line"`
+	Reason string          `json:"reason"`
+}
+
+func unseenJSON(options Options) []jsonUnseen {
+	items := []jsonUnseen{}
+	for _, unseen := range options.Unseen {
+		items = append(items, jsonUnseen{unseen.Object, model.Relative(options.Directory, unseen.Span.File()), lineOf(unseen.Span), unseen.Reason})
+	}
+	return items
+}
+
+// lineOf returns a span's line in its file. A member of an archive has none there.
+func lineOf(span model.Span) int {
+	if span.Origin().Member != "" {
+		return 1
+	}
+	return span.Line
+}
+
+// sources counts what deploys workloads. A generator makes releases, and a base is a folder.
+func sources(count int) string {
+	if count == 1 {
+		return "1 release or folder"
+	}
+	return strconv.Itoa(count) + " releases or folders"
+}
+
+// unseen lists the first few things that a table leaves out.
+func (w tableWriter) unseen(all []model.Unseen) {
+	const most = 10
+	if len(all) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, unseen := range all[:min(len(all), most)] {
+		place := model.Relative(w.directory, unseen.Span.File()) + ":" + strconv.Itoa(lineOf(unseen.Span))
+		rows = append(rows, []string{unseen.Object.String(), place, unseen.Reason})
+	}
+	if !w.markdown {
+		w.printf("\n")
+	}
+	w.table([]string{"NOT SEEN", "WHERE", "WHY"}, rows)
+	summary := "The workloads of " + sources(len(all)) + " were not seen, so this answer leaves them out"
+	if len(all) > most {
+		summary += fmt.Sprintf("; --format json lists the other %d", len(all)-most)
+	}
+	w.paragraph(summary + ".")
+}
