@@ -16,7 +16,8 @@ var unschedulableWorkload = rule{
 		Summary: "A workload fits no pool, and would fit one but for a taint.",
 		Rationale: "Its pods stay Pending. It is an error if the cluster is complete. In a partial one it is a warning when the workload " +
 			"selects the tainted pools by a label that they declare, and otherwise a note. The tolerations that Kubernetes adds count, " +
-			"and passing states such as a cordon do not.",
+			"and passing states such as a cordon do not. " +
+			"It points at the selector if a release's values give it, and otherwise at the workload.",
 		Bad:          exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n",
 		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
 		NeedsCluster: true,
@@ -77,5 +78,18 @@ func unschedulableFinding(w placed, blocked []placement.Judged) model.Finding {
 	if w.cluster.Complete && pool.Format == model.NodeFormat {
 		finding.Hint += "; if its pool is scaled to zero, give that pool with --cluster too"
 	}
+	return atSelector(w, finding)
+}
+
+// atSelector moves a finding about a workload to its selector, if a release's values hold that.
+// Other releases share the template, and are not at fault.
+func atSelector(w placed, finding model.Finding) model.Finding {
+	if w.Pod.Selection.Span.IsZero() {
+		return finding
+	}
+	finding.Former = model.Identity{Span: finding.Span, Subject: finding.Subject}
+	finding.Span = w.Pod.Selection.Span
+	finding.Subject = "selector"
+	finding.Related = append(finding.Related, model.Related{Span: w.Object.Span, Message: "the " + w.Object.Kind + " is written here"})
 	return finding
 }

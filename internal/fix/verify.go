@@ -75,7 +75,7 @@ func (s *State) Add(input *model.Input) {
 		for _, object := range unit.Objects {
 			s.addRest(object)
 			for _, pod := range object.Pods {
-				s.outline = append(s.outline, fmt.Sprint(object.ObjectRef, pod.Selection))
+				s.outline = append(s.outline, fmt.Sprint(object.ObjectRef, pod.Selector, pod.Terms))
 			}
 			for _, list := range object.Lists {
 				var e entries

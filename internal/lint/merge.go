@@ -45,6 +45,7 @@ func merge(findings []model.Finding) []model.Finding {
 			finding, *kept = *kept, finding
 		}
 		kept.Objects = append(kept.Objects, finding.Objects...)
+		kept.Related = withWorkload(kept.Related, &finding)
 		if finding.Severity == kept.Severity {
 			kept.Clusters = append(kept.Clusters, finding.Clusters...)
 		}
@@ -65,6 +66,16 @@ func merge(findings []model.Finding) []model.Finding {
 		finding.Objects, finding.Clusters = slices.Compact(finding.Objects), slices.Compact(finding.Clusters)
 	}
 	return merged
+}
+
+// withWorkload adds the related place of the workload that a finding was moved from, unless it is there already.
+func withWorkload(related []model.Related, finding *model.Finding) []model.Related {
+	isWorkload := func(other model.Related) bool { return other.Span.Position() == finding.Former.Span.Position() }
+	index := slices.IndexFunc(finding.Related, isWorkload)
+	if index < 0 || slices.ContainsFunc(related, isWorkload) {
+		return related
+	}
+	return append(slices.Clip(related), finding.Related[index])
 }
 
 // fingerprint names each finding by its rule, file, object and entry. Findings that share all four are numbered

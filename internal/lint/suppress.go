@@ -77,7 +77,7 @@ func parseComment(line string) *model.Ignore {
 
 func (s *suppressor) suppresses(finding *model.Finding) bool {
 	ignores := []*model.Ignore{finding.Ignore}
-	for _, span := range []model.Span{finding.Span, finding.Entry} {
+	for _, span := range []model.Span{finding.Span, finding.Entry, finding.Former.Span} {
 		if !span.IsZero() && span.Origin().Member == "" {
 			ignores = append(ignores, s.commentsOf(span.File())[span.Line]...)
 		}

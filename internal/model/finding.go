@@ -46,8 +46,16 @@ type Finding struct {
 	// Edits carry out the fixes. They are set only if that is safe.
 	Edits       []Edit
 	Fingerprint string
+	// Former is set if an earlier version reported the fault at another place.
+	Former Identity
 	// Ignore is the annotation of the object that the finding was made in.
 	Ignore *Ignore
+}
+
+// Identity is what ignore comments and baselines know a finding by, beside its rule.
+type Identity struct {
+	Span    Span
+	Subject string
 }
 
 // Related is another place that explains a finding.

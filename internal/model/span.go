@@ -24,6 +24,8 @@ type Source struct {
 	Note string
 	// StandIn marks a chart used in place of another version of it.
 	StandIn bool
+	// ReleaseValues marks a selector that a render took from the values which its release was given.
+	ReleaseValues bool
 }
 
 // Span is a range of a file. Lines and columns start at 1, columns count code points, and the end is exclusive.

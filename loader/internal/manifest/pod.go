@@ -65,7 +65,7 @@ func readPod(path []string, spec *tree.Node) model.Pod {
 
 // readSelection reads the nodeSelector and the required node affinity of a pod spec, or of values that stand for one.
 func readSelection(spec *tree.Node) model.Selection {
-	selection := model.Selection{Selector: entry.Selector(spec.Get("nodeSelector"))}
+	selection := model.Selection{Selector: entry.Selector(spec.Get("nodeSelector")), Span: selectionInValues(spec)}
 	terms := spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
 	if terms.Undecided() {
 		selection.Terms = []model.Term{{Requirements: entry.Requirements(terms)}}
@@ -79,6 +79,22 @@ func readSelection(spec *tree.Node) model.Selection {
 		selection.Terms = append(selection.Terms, model.Term{Requirements: requirements})
 	}
 	return selection
+}
+
+// selectionInValues returns the place of a pod's selector in its release's values, if it came from there.
+func selectionInValues(spec *tree.Node) model.Span {
+	inValues := func(holder *tree.Node, key string) model.Span {
+		if pair, found := holder.Pair(key); found && pair.Key.Span.Origin().ReleaseValues {
+			return pair.Key.Span
+		}
+		return model.Span{}
+	}
+	selector := inValues(spec, "nodeSelector")
+	affinity := inValues(spec.Get("affinity", "nodeAffinity"), "requiredDuringSchedulingIgnoredDuringExecution")
+	if labels := spec.Get("nodeSelector"); len(labels.Fields()) == 1 && labels.Has("kubernetes.io/os") {
+		return affinity.Or(selector) // the system alone seldom chooses a pool
+	}
+	return selector.Or(affinity)
 }
 
 // staticFolder matches the folders from which kubelets are set up to run pods.

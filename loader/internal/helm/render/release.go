@@ -68,15 +68,23 @@ type Marker interface {
 	Strip(output string) (clean string, place func(*tree.Node, *tree.Text) *tree.Node)
 }
 
-// unmarked is the Marker of a render that is not traced.
-type unmarked struct{}
+// Unmarked is the Marker of a render that is not traced. A marker that marks little embeds it.
+type Unmarked struct{}
 
-func (unmarked) Template(*chart.File) (string, bool) { return "", false }
-func (unmarked) File(*chart.File) (string, bool)     { return "", false }
-func (unmarked) Values(*tree.Node) values.Markers    { return nil }
-func (unmarked) Sets([]deploy.Set, map[string]any)   {}
+// Template marks nothing.
+func (Unmarked) Template(*chart.File) (string, bool) { return "", false }
 
-func (unmarked) Strip(output string) (string, func(*tree.Node, *tree.Text) *tree.Node) {
+// File marks nothing.
+func (Unmarked) File(*chart.File) (string, bool) { return "", false }
+
+// Values marks nothing.
+func (Unmarked) Values(*tree.Node) values.Markers { return nil }
+
+// Sets marks nothing.
+func (Unmarked) Sets([]deploy.Set, map[string]any) {}
+
+// Strip leaves the output as it is.
+func (Unmarked) Strip(output string) (string, func(*tree.Node, *tree.Text) *tree.Node) {
 	return output, func(root *tree.Node, _ *tree.Text) *tree.Node { return root }
 }
 
@@ -97,7 +105,7 @@ func (r *Release) MayLackParent(failure *Failure) bool {
 // Render returns the documents that the reader wants, or else why there are none.
 func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
 	if variant.Marker == nil {
-		variant.Marker = unmarked{}
+		variant.Marker = Unmarked{}
 	}
 	in := &input{release: r, Variant: variant, templates: map[int]*chart.File{}}
 	request, err := in.request()

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -108,9 +107,8 @@ func (m *marker) markEntry(markers values.Markers, steps []string, site origins.
 
 // ownedBy returns a site whose node is a copy that knows its values path.
 func ownedBy(steps []string, site origins.Site) origins.Site {
-	keys := slices.DeleteFunc(slices.Clone(steps), values.IsIndex)
 	site.Node = site.Node.Clone()
-	site.Node.Own(strings.Join(keys, "."))
+	site.Node.Own(valuesPath(steps))
 	return site
 }
 

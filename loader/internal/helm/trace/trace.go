@@ -38,6 +38,7 @@ func Documents(release *render.Release, documents []*render.Document) {
 			settle(release.Chart, document)
 		}
 	}
+	placeSelectors(release, documents)
 }
 
 // placeKind finds the kind line without a render, if the template has only one that could be it.
@@ -90,19 +91,27 @@ func hasUnplacedEntry(document *render.Document) bool {
 
 // renderMarked renders documents again with markers, and gives them the places that this shows.
 func renderMarked(release *render.Release, documents []*render.Document, m *marker) {
+	marked := renderAgain(release, documents, m)
+	for _, document := range documents {
+		origins.Transfer(document.Root, marked[document.ID])
+	}
+}
+
+// renderAgain returns what a marker makes of some documents. It lacks those that the marker broke.
+func renderAgain(release *render.Release, documents []*render.Document, m render.Marker) map[render.DocumentID]*tree.Node {
 	templates := map[*chart.File]bool{}
-	targets := map[render.DocumentID]*tree.Node{}
 	for _, document := range documents {
 		templates[document.Template] = true
-		targets[document.ID] = document.Root
 	}
 	marked, failure := release.Render(render.Variant{Marker: m, Only: templates})
 	if failure != nil {
 		marked, _ = release.Render(render.Variant{Marker: m}) // a template may need what another leaves behind
 	}
+	roots := map[render.DocumentID]*tree.Node{}
 	for _, document := range marked {
-		origins.Transfer(targets[document.ID], document.Root)
+		roots[document.ID] = document.Root
 	}
+	return roots
 }
 
 // placeByContent places what no marker reached at an equal value, or at the same text in the template.
