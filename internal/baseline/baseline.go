@@ -14,8 +14,12 @@ import (
 
 const version = 1
 
+// edition rises when findings move, and so get other fingerprints. Unlike a new version, it stops no older reader.
+const edition = 2
+
 type file struct {
 	Version  int     `json:"version"`
+	Edition  int     `json:"edition"`
 	Findings []entry `json:"findings"`
 }
 
@@ -27,12 +31,30 @@ type entry struct {
 	Fingerprint string `json:"fingerprint"`
 }
 
-// Baseline holds the severity of each accepted finding, by its fingerprint.
-type Baseline map[string]string
+// Baseline is the findings that were accepted. The zero value has none.
+type Baseline struct {
+	// All accepts every finding.
+	All bool
+	// severities holds the severity of each, by its fingerprint.
+	severities map[string]string
+	old        bool
+}
+
+// Of returns the baseline that accepts some findings.
+func Of(findings []model.Finding) Baseline {
+	accepted := Baseline{severities: map[string]string{}}
+	for _, finding := range findings {
+		accepted.severities[finding.Fingerprint] = finding.Severity.String()
+	}
+	return accepted
+}
+
+// IsOld reports whether the baseline may know findings by the fingerprints that they had in an earlier version.
+func (b Baseline) IsOld() bool { return b.old }
 
 // Encode writes findings as a baseline, with paths from the repository.
 func Encode(findings []model.Finding, repository string) []byte {
-	stored := file{Version: version, Findings: []entry{}}
+	stored := file{Version: version, Edition: edition, Findings: []entry{}}
 	for _, f := range findings {
 		stored.Findings = append(stored.Findings, entry{model.Relative(repository, f.Span.File()), f.Rule, f.Severity.String(), f.Fingerprint})
 	}
@@ -49,21 +71,26 @@ func Decode(data []byte) (Baseline, error) {
 	err := json.Unmarshal([]byte(tree.Decode(data)), &stored)
 	switch _, syntax := errors.AsType[*json.SyntaxError](err); {
 	case stored.Version > version:
-		return nil, fmt.Errorf("it has version %d, and this kubetaint reads version %d", stored.Version, version)
+		return Baseline{}, fmt.Errorf("it has version %d, and this kubetaint reads version %d", stored.Version, version)
 	case syntax:
-		return nil, fmt.Errorf("it is not valid JSON: %w", err)
+		return Baseline{}, fmt.Errorf("it is not valid JSON: %w", err)
 	case err != nil || stored.Version != version || stored.Findings == nil:
-		return nil, errors.New("it is not a baseline: make one with --write-baseline")
+		return Baseline{}, errors.New("it is not a baseline: make one with --write-baseline")
 	}
-	accepted := Baseline{}
+	accepted := Baseline{severities: map[string]string{}, old: stored.Edition < edition}
 	for _, entry := range stored.Findings {
-		accepted[entry.Fingerprint] = entry.Severity
+		accepted.severities[entry.Fingerprint] = entry.Severity
 	}
 	return accepted, nil
 }
 
 // Hides reports whether a finding was accepted. What was only a note then, and is worse now, was not.
 func (b Baseline) Hides(finding model.Finding) bool {
-	severity, accepted := b[finding.Fingerprint]
-	return accepted && (severity != model.Note.String() || finding.Severity == model.Note)
+	return b.All || b.Accepts(finding.Fingerprint, finding.Severity)
+}
+
+// Accepts is Hides for a finding with that fingerprint and severity.
+func (b Baseline) Accepts(fingerprint string, severity model.Severity) bool {
+	was, accepted := b.severities[fingerprint]
+	return accepted && (was != model.Note.String() || severity == model.Note)
 }

@@ -48,7 +48,7 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 	}
 	result := NewResult(options, groups)
 	for _, group := range groups {
-		hides, err := group.baseline(options)
+		accepted, err := group.baseline(options)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +56,7 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		group.record(result, findings, hides)
+		group.record(result, findings, accepted)
 	}
 	finish(result)
 	return result, nil
@@ -76,15 +76,19 @@ func (g *Group) check(ctx context.Context) ([]model.Finding, error) {
 }
 
 // record merges a group's findings and adds to the result those that nothing suppresses.
-func (g *Group) record(result *model.Result, findings []model.Finding, hides func(model.Finding) bool) {
+func (g *Group) record(result *model.Result, findings []model.Finding, accepted baseline.Baseline) {
 	suppressor := newSuppressor(g)
 	findings, hidden := suppressor.split(findings)
 	fix.Plan(findings, g.Input, view(g.Options))
-	findings, hidden = merge(append(findings, suppressor.unused()...)), merge(hidden)
+	unmerged := append(findings, suppressor.unused()...)
+	findings, hidden = merge(unmerged), merge(hidden)
 	fingerprint(findings, result.Repository)
+	if accepted.IsOld() {
+		accepted = g.renew(accepted, findings, unmerged, result.Repository)
+	}
 	result.FailsOnNotes = result.FailsOnNotes || g.threshold() == model.Note
 	for _, finding := range findings {
-		if hides(finding) {
+		if accepted.Hides(finding) {
 			result.Accepted, hidden = append(result.Accepted, finding), append(hidden, finding)
 			continue
 		}
@@ -99,17 +103,17 @@ func (g *Group) record(result *model.Result, findings []model.Finding, hides fun
 	}
 }
 
-// baseline returns the test for a finding that has been accepted.
-func (g *Group) baseline(options Options) (func(model.Finding) bool, error) {
+// baseline returns the findings that have been accepted.
+func (g *Group) baseline(options Options) (baseline.Baseline, error) {
 	if options.AcceptAll || g.Config.Baseline == "" {
-		return func(model.Finding) bool { return options.AcceptAll }, nil
+		return baseline.Baseline{All: options.AcceptAll}, nil
 	}
 	var accepted baseline.Baseline
 	data, err := view(g.Options).ReadGiven(g.Config.Baseline)
 	if err == nil {
 		accepted, err = baseline.Decode(data)
 	}
-	return accepted.Hides, model.FileError("read the baseline", model.Relative(g.Directory, g.Config.Baseline), err)
+	return accepted, model.FileError("read the baseline", model.Relative(g.Directory, g.Config.Baseline), err)
 }
 
 // NewResult returns a result with what was read counted, and no findings yet.

@@ -82,15 +82,28 @@ func withWorkload(related []model.Related, finding *model.Finding) []model.Relat
 // from the top of the file, so that a new copy of an old fault gets a new fingerprint.
 func fingerprint(findings []model.Finding, repository string) {
 	slices.SortStableFunc(findings, func(a, b model.Finding) int { return a.Span.Position().Compare(b.Span.Position()) })
-	copies := map[string]int{}
+	copies := map[fault]int{}
 	for i := range findings {
 		finding := &findings[i]
-		origin := finding.Span.Origin()
-		identity := strings.Join([]string{finding.Rule, model.Relative(repository, origin.File), origin.Member, origin.Owner, finding.Subject}, "\x00")
-		copies[identity]++
-		sum := sha256.Sum256(fmt.Append(nil, identity, "\x00", copies[identity]))
-		finding.Fingerprint = fmt.Sprintf("%x", sum[:12])
+		fault := faultOf(finding.Rule, model.Identity{Span: finding.Span, Subject: finding.Subject}, repository)
+		copies[fault]++
+		finding.Fingerprint = fault.fingerprint(copies[fault])
 	}
+}
+
+// fault is what the copies of a finding share.
+type fault string
+
+func faultOf(rule string, identity model.Identity, repository string) fault {
+	origin := identity.Span.Origin()
+	parts := []string{rule, model.Relative(repository, origin.File), origin.Member, origin.Owner, identity.Subject}
+	return fault(strings.Join(parts, "\x00"))
+}
+
+// fingerprint names one of the copies, which count from 1.
+func (f fault) fingerprint(number int) string {
+	sum := sha256.Sum256(fmt.Append(nil, string(f), "\x00", number))
+	return fmt.Sprintf("%x", sum[:12])
 }
 
 // explainOrigin adds to the message what the span cannot show, and moves spans inside an archive to the archive.

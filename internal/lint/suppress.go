@@ -77,7 +77,11 @@ func parseComment(line string) *model.Ignore {
 
 func (s *suppressor) suppresses(finding *model.Finding) bool {
 	ignores := []*model.Ignore{finding.Ignore}
-	for _, span := range []model.Span{finding.Span, finding.Entry, finding.Former.Span} {
+	spans := []model.Span{finding.Span, finding.Entry}
+	for _, identity := range identities(finding) {
+		spans = append(spans, identity.Span)
+	}
+	for _, span := range spans {
 		if !span.IsZero() && span.Origin().Member == "" {
 			ignores = append(ignores, s.commentsOf(span.File())[span.Line]...)
 		}

@@ -26,6 +26,8 @@ type Source struct {
 	StandIn bool
 	// ReleaseValues marks a selector that a render took from the values which its release was given.
 	ReleaseValues bool
+	// Former is where a finding about this text pointed before the text was traced this far, if that was elsewhere.
+	Former *Span
 }
 
 // Span is a range of a file. Lines and columns start at 1, columns count code points, and the end is exclusive.
@@ -102,6 +104,14 @@ func (s Span) Near(note string) Span {
 func (s Span) Within(owner string) Span {
 	source := s.Origin()
 	source.Owner = owner
+	s.Source = &source
+	return s
+}
+
+// Formerly returns the span as the one that takes the place of another.
+func (s Span) Formerly(former Span) Span {
+	source := s.Origin()
+	source.Former = &former
 	s.Source = &source
 	return s
 }

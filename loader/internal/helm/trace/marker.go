@@ -107,8 +107,12 @@ func (m *marker) markEntry(markers values.Markers, steps []string, site origins.
 
 // ownedBy returns a site whose node is a copy that knows its values path.
 func ownedBy(steps []string, site origins.Site) origins.Site {
+	before := site.Node.Span
 	site.Node = site.Node.Clone()
 	site.Node.Own(valuesPath(steps))
+	if before.Origin().Owner != "" {
+		site.Node.Span = site.Node.Span.Formerly(before)
+	}
 	return site
 }
 

@@ -50,7 +50,7 @@ func placeSelectors(release *render.Release, documents []*render.Document) {
 	narrowByMarkers(release, inDoubt(selectors))
 	for _, selector := range selectors {
 		if last := len(selector.sources) - 1; last >= 0 && selector.sources[last].isUsers() {
-			selector.key.Span = selector.sources[last].span()
+			selector.key.Span = selector.sources[last].span().Formerly(selector.key.Span)
 		}
 	}
 }
