@@ -28,8 +28,12 @@ func TestAFileThatIsNotEvaluatedMakesItsClusterPartial(t *testing.T) {
 		name, content string
 		partial       bool
 	}{
-		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/eks/aws//modules/eks-managed-node-group?version=21.0.0"), true},
-		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/eks/aws?version=21.0.0"), true},
+		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/eks/aws//modules/eks-managed-node-group?version=21.0.0") +
+			"inputs = dependency.a.outputs\n", true},
+		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/eks/aws?version=21.0.0"), false},
+		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/eks/aws?version=21.0.0") + "inputs = dependency.a.outputs\n", true},
+		{"infra/g/terragrunt.hcl", unit("tfr:///cloudposse/eks-node-group/aws?version=3.0.0"), true},
+		{"infra/g/terragrunt.stack.hcl", unit("tfr:///terraform-aws-modules/eks/aws?version=21.0.0"), true},
 		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/vpc/aws?version=5.0.0"), false},
 		{"infra/p.bicep", agentPool + "= {}\n", true},
 		{"infra/p.bicep", agentPool + "existing = {}\n", false},

@@ -77,4 +77,6 @@ type Install struct {
 	Environment string
 	// Doubt says what else has a say in it and cannot be read, as in "its values come from a data source".
 	Doubt string
+	// Command is set for a command in a script, whose paths are yet to be found.
+	Command *Command
 }

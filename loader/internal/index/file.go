@@ -109,6 +109,9 @@ func survey(format Format, text *tree.Text) manifest.Topics {
 
 func (x *Index) surveyModule(f *File, content string) {
 	topics, modules := terraform.Survey(content)
+	if terraform.IsUnit(f.Path) {
+		topics |= manifest.Deployers
+	}
 	f.Topics, f.surveyed, f.Consumed = topics, true, true
 	for _, module := range modules {
 		if folder, err := x.FS.Resolve(filepath.Join(filepath.Dir(f.Path), module)); err == nil {

@@ -25,7 +25,7 @@ const (
 )
 
 func formatOf(path string) Format {
-	if terraform.IsCode(path) || terraform.IsVariables(path) {
+	if terraform.IsSource(path) {
 		return Terraform
 	}
 	switch strings.ToLower(filepath.Ext(path)) {

@@ -35,6 +35,8 @@ type Result struct {
 	// Declarations and Installs say what is to be deployed.
 	Declarations []deploy.Declaration
 	Installs     []deploy.Install
+	// Unit is set by the evaluation of a Terragrunt unit.
+	Unit *deploy.Unit
 	// Unfinished means that patches or values which could not be applied may change the workloads.
 	Unfinished bool
 }
@@ -54,6 +56,9 @@ func (r *Result) Origins() (origins []model.Span) {
 	}
 	for _, install := range r.Installs {
 		origins = append(origins, install.Span)
+	}
+	if r.Unit != nil {
+		origins = append(origins, model.FileStart(r.Unit.File))
 	}
 	return origins
 }

@@ -7,19 +7,24 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/helmcommand"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
 
 // SurveyScript finds the topics of a shell script.
-func SurveyScript(content string) Topics {
+func SurveyScript(content string) (topics Topics) {
+	if helmcommand.Mentioned(content) {
+		topics = Deployers
+	}
 	if pools.InScript(content) || strings.Contains(content, "apiVersion") && pools.Mentioned(content) {
-		return Entries | Cluster
+		return topics | Entries | Cluster
 	}
 	if words.MentionsTolerations(content) {
-		return Entries
+		return topics | Entries
 	}
-	return 0
+	return topics
 }
 
 // Script reads a script's commands, and the manifests in its here-documents. Their workloads are not placed,
@@ -43,5 +48,21 @@ func (r Reader) Script(text *tree.Text) (result Result) {
 			result.Add(inner.Contents)
 		}
 	}
+	result.Installs = helmcommand.Read(script)
+	for _, install := range result.Installs {
+		result.Merge(r.commandValues(install))
+	}
+	return result
+}
+
+// commandValues reads the lists that a Helm command holds itself. They count where no chart decides what they mean.
+func (r Reader) commandValues(install deploy.Install) Result {
+	holder := &tree.Node{Kind: tree.Map, Span: install.Span}
+	holder.Set("values", helmcommand.Inline(install))
+	result := r.Values(holder)
+	if len(result.Objects[0].Lists) == 0 {
+		return Result{}
+	}
+	result.Objects[0].ObjectRef = install.Object
 	return result
 }

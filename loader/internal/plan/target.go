@@ -77,11 +77,13 @@ type Module struct {
 	Folder string
 	// Variables are files of values, from the weakest to the strongest.
 	Variables []string
+	// Unit, if set, is the Terragrunt file that stands in place of Folder and Variables.
+	Unit string
 	// CallsUnlisted means that it calls a local module whose files are not in the index, and so may hold anything.
 	CallsUnlisted bool
 }
 
-func (m *Module) identity() []any { return []any{"module", m.Folder, m.Variables} }
+func (m *Module) identity() []any { return []any{"module", m.Folder, m.Variables, m.Unit} }
 
 // Folder is a folder that is deployed as it stands. It needs no render of its own.
 type Folder struct {

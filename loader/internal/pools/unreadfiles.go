@@ -20,7 +20,7 @@ type unreadFile struct {
 }
 
 var unreadFiles = []unreadFile{
-	{regexp.MustCompile(`\.hcl$`), callsRemoteNodeModule},
+	{regexp.MustCompile(`^terragrunt\.stack\.hcl$`), callsRemoteNodeModule},
 	{regexp.MustCompile(`\.bicep$`), bicepNodes.MatchString},
 	{regexp.MustCompile(`^(Pulumi|Main)\.ya?ml$`), pulumiNodes.MatchString},
 	{regexp.MustCompile(`\.([cm]?[jt]s|py|go|cs|fs|java|kt)$`), programMakesNodes},
@@ -60,7 +60,7 @@ func namesNodeCommand(content string) bool {
 	return runsNodeCommand(content) || nodeSubcommand.MatchString(content) || namesUnreadCommand(content)
 }
 
-// callsRemoteNodeModule reads a Terragrunt file.
+// callsRemoteNodeModule reads a Terragrunt stack, whose units are not written out.
 func callsRemoteNodeModule(content string) bool {
 	return slices.ContainsFunc(remoteSource.FindAllStringSubmatch(content, -1), func(match []string) bool {
 		// Without its scheme, an address in a registry is as Terraform writes it.

@@ -50,7 +50,7 @@ func (r *Renderer) jobFor(part *plan.Part) (job, model.Span) {
 		return job{Overlay: r.overlayJob(overlay, reader)}, overlay.Top().Anchor()
 	}
 	module := part.Module()
-	evaluation := &terraform.Job{FS: r.Index.FS, Reader: reader, Folder: module.Folder, Variables: module.Variables}
+	evaluation := &terraform.Job{FS: r.Index.FS, Reader: reader, Folder: module.Folder, Variables: module.Variables, Unit: module.Unit}
 	return job{Module: evaluation}, model.FileStart(part.Inputs[0])
 }
 
@@ -76,6 +76,8 @@ func (r *Renderer) chartJob(release *plan.Release, role plan.Role, reader manife
 			j.Values = append(j.Values, values.Root)
 		}
 	}
+	// A sample's shortcuts hold for one file of values, and a script's trial may have any.
+	j.Sample = j.Sample && len(j.Values) == 1 && len(j.Sets) == 0
 	return j
 }
 

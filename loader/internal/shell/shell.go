@@ -29,6 +29,8 @@ func (c Command) Name(index int) string {
 // Script is what a script runs and writes.
 type Script struct {
 	Commands []Command
+	// Calls are the commands as they stand in the script, with their input, their readers and their folder.
+	Calls []Call
 	// Strings are the values that it assigns, and Documents its here-documents.
 	Strings, Documents []*tree.Text
 	// Skipped are the scripts within this one that are past a limit.
@@ -74,6 +76,7 @@ func (s *Script) parse(text *tree.Text, depth int) *tree.Error {
 		return fault
 	}
 	e := expander{text: text.Rewritten(content), constants: constants(file), budget: new(maxExpansion)}
+	s.Calls = append(s.Calls, readCalls(e, file)...)
 	piped := map[*syntax.Stmt]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {

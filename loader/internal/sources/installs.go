@@ -13,7 +13,11 @@ func installs(in *input) (requests []plan.Request) {
 	for _, asker := range in.askers {
 		for _, install := range asker.Result.Installs {
 			d := declaration{deploy.Declaration{ObjectRef: install.Object, Span: install.Span}, asker}
-			requests = append(requests, in.install(d, install))
+			if install.Command != nil {
+				requests = append(requests, in.scripted(d, install)...)
+			} else {
+				requests = append(requests, in.install(d, install))
+			}
 		}
 	}
 	return requests

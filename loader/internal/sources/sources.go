@@ -18,6 +18,7 @@ type source func(in *input) []plan.Request
 var all = []source{
 	overlays,
 	modules,
+	units,
 	fluxKustomizations,
 	fluxReleases,
 	argoApplications,

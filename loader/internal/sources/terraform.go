@@ -1,11 +1,9 @@
 package sources
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
@@ -23,7 +21,7 @@ func modules(in *input) (requests []plan.Request) {
 			}
 		}
 	}
-	variables := map[string][]string{}
+	variables, ofUnits := map[string][]string{}, in.usedByUnits()
 	for _, f := range in.Files {
 		if f.Format == index.Terraform && terraform.IsVariables(f.Path) {
 			folder := code.nearest(filepath.Dir(f.Path))
@@ -35,12 +33,13 @@ func modules(in *input) (requests []plan.Request) {
 			continue
 		}
 		always, others := splitVariables(folder, variables[folder])
+		others = slices.DeleteFunc(others, func(path string) bool { return ofUnits[path] })
 		for _, other := range others {
 			request := code.newModule(folder, append(slices.Clone(always), other))
 			request.Via = in.Show(other)
 			requests = append(requests, request)
 		}
-		if len(others) == 0 {
+		if len(others) == 0 && !ofUnits[folder] {
 			request := code.newModule(folder, always)
 			if folder != in.Directory {
 				request.Via = in.Show(folder)
@@ -93,10 +92,7 @@ func (code moduleCode) newModule(folder string, variables []string) plan.Request
 
 // splitVariables returns the files that Terraform always reads, in its order, and those that it must be given.
 func splitVariables(folder string, files []string) (always, others []string) {
-	// terraform.tfvars comes before the files that end in .auto.tfvars.
-	slices.SortFunc(files, func(a, b string) int {
-		return cmp.Or(cmp.Compare(strings.Count(a, ".auto."), strings.Count(b, ".auto.")), cmp.Compare(a, b))
-	})
+	slices.SortFunc(files, terraform.CompareVariables)
 	for _, path := range files {
 		if terraform.LoadsByItself(path) && filepath.Dir(path) == folder {
 			always = append(always, path)

@@ -26,7 +26,7 @@ func valueSets(in *input) (requests []plan.Request) {
 		}
 		switch target := request.Target.(type) {
 		case *plan.Release:
-			released[target.Chart] = released[target.Chart] || !in.isRenderOf(target.Chart, request.Asker)
+			released[target.Chart] = released[target.Chart] || request.Role != plan.Sample && !in.isRenderOf(target.Chart, request.Asker)
 		case *plan.Overlay:
 			for _, chart := range target.Charts {
 				released[chart] = true

@@ -109,6 +109,9 @@ func (s scope) reference(traversal hcl.Traversal, span model.Span) *tree.Node {
 	if value := s.names[root]; value != nil {
 		return traverse(value, traversal[1:], span)
 	}
+	if root == "include" && s.terragrunt != nil {
+		return traverse(s.terragrunt.included(span), traversal[1:], span)
+	}
 	if len(traversal) > 1 {
 		switch name := stepKey(traversal[1], span).Text; {
 		case root == "var", root == "local":

@@ -28,6 +28,11 @@ func (s scope) function(call *hclsyntax.FunctionCallExpr, span model.Span) *tree
 		}
 		arguments = append(arguments, argument)
 	}
+	if s.terragrunt != nil {
+		if result, handled := s.terragrunt.builtIn(call.Name, arguments, span); handled {
+			return result
+		}
+	}
 	if last := len(arguments) - 1; last < 0 || call.ExpandFinal && !arguments[last].Is(tree.List) {
 		return tree.NewUnknown(span)
 	} else if call.ExpandFinal {

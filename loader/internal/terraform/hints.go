@@ -13,7 +13,7 @@ func rewordHints(contents model.Contents) {
 			switch defect := &defects[i]; {
 			case defect.Span.Origin().Note == typedBySet:
 				defect.Hint = `give the set type = "string"`
-			case (IsCode(defect.Span.File()) || IsVariables(defect.Span.File())) && strings.Contains(defect.Hint, `"- "`):
+			case IsSource(defect.Span.File()) && strings.Contains(defect.Hint, `"- "`):
 				defect.Hint = forLists
 			}
 		}

@@ -22,6 +22,8 @@ type Job struct {
 	Folder string
 	// Variables are files of values, from the weakest to the strongest.
 	Variables []string
+	// Unit, if set, is the Terragrunt file that says which module to evaluate, and with what.
+	Unit string
 }
 
 // Limits on expansion.
@@ -41,8 +43,10 @@ type evaluation struct {
 	sets    map[*tree.Node]bool
 	// possibleKeys has all the keys that an unknown value may have, where it is one of several known maps.
 	possibleKeys map[*tree.Node][]string
-	steps        int
-	result       manifest.Result
+	// configurations holds what read_terragrunt_config has given for each file.
+	configurations map[string]*tree.Node
+	steps          int
+	result         manifest.Result
 }
 
 // Run evaluates a root module and reads its resources.
@@ -50,6 +54,7 @@ func Run(job Job) (result manifest.Result) {
 	e := &evaluation{
 		Job: job, texts: map[string]*tree.Text{}, folders: map[string]*folder{},
 		encoded: map[*tree.Node]*tree.Node{}, sets: map[*tree.Node]bool{}, possibleKeys: map[*tree.Node][]string{},
+		configurations: map[string]*tree.Node{},
 	}
 	defer func() {
 		cause := recover()
@@ -62,6 +67,10 @@ func Run(job Job) (result manifest.Result) {
 		e.result.Pools = pools.WithoutStandIns(e.result.Pools)
 		result = e.result
 	}()
+	if job.Unit != "" {
+		e.unit()
+		return
+	}
 	root := e.newModule(job.Folder)
 	for _, path := range job.Variables {
 		for _, pair := range e.variableFile(root, path) {

@@ -25,6 +25,8 @@ type module struct {
 	name, providers string
 	depth           int
 	uncertain       bool
+	// terragrunt is set if this is no module, but holds the locals of a Terragrunt file.
+	terragrunt *configuration
 }
 
 func (e *evaluation) newModule(path string) *module {

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 )
@@ -17,6 +18,24 @@ func IsCode(path string) bool { return extension(path) == ".tf" || extension(pat
 
 // IsVariables reports whether a file holds values for variables.
 func IsVariables(path string) bool { return extension(path) == ".tfvars" }
+
+const unitName = "terragrunt.hcl"
+
+// IsUnit reports whether a file has the name of a Terragrunt unit's own.
+func IsUnit(path string) bool { return filepath.Base(path) == unitName }
+
+// IsTerragrunt reports whether a file may be a unit's own, or one that units share.
+func IsTerragrunt(path string) bool {
+	return filepath.Ext(path) == ".hcl" && filepath.Base(path) != ".terraform.lock.hcl"
+}
+
+// IsSource reports whether a file is read only by evaluating a module.
+func IsSource(path string) bool { return IsCode(path) || IsVariables(path) || IsTerragrunt(path) }
+
+// CompareVariables orders the files of values in a folder: terraform.tfvars comes before those that end in .auto.tfvars.
+func CompareVariables(a, b string) int {
+	return cmp.Or(cmp.Compare(strings.Count(a, ".auto."), strings.Count(b, ".auto.")), cmp.Compare(a, b))
+}
 
 // LoadsByItself reports whether Terraform reads a file of values without being asked to.
 func LoadsByItself(path string) bool {

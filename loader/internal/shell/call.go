@@ -1,0 +1,219 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// Call is a command with what surrounds it.
+type Call struct {
+	Arguments []Argument
+	// Input is the here-document that it reads, if any.
+	Input *tree.Text
+	// Readers are the commands after it in a pipeline.
+	Readers []Command
+	// Folder is where cd has led before it.
+	Folder Path
+}
+
+// Argument is one word of a call.
+type Argument struct {
+	*tree.Text
+	// Written is the word as the script has it.
+	Written string
+	Path    Path
+}
+
+// Path is a word read as a path. Its Text is empty if it is not known.
+type Path struct {
+	Text string
+	// Anchored means that it starts from a folder that the script works out from its own place or from git.
+	Anchored bool
+}
+
+// callReader follows the working folder through a script.
+type callReader struct {
+	expander
+	calls  []Call
+	folder Path
+	pushed []Path
+}
+
+func readCalls(e expander, file *syntax.File) []Call {
+	e.budget = new(maxExpansion)
+	r := &callReader{expander: e}
+	syntax.Walk(file, r.visit)
+	return r.calls
+}
+
+func (r *callReader) visit(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Subshell:
+		r.apart(node.Stmts...)
+	case *syntax.CmdSubst:
+		r.apart(node.Stmts...)
+	case *syntax.FuncDecl:
+		r.apart(node.Body)
+	case *syntax.Stmt:
+		r.pipeline(stages(node))
+	default:
+		return true
+	}
+	return false
+}
+
+// apart reads statements whose cd does not count for those that follow.
+func (r *callReader) apart(statements ...*syntax.Stmt) {
+	folder := r.folder
+	for _, statement := range statements {
+		r.pipeline(stages(statement))
+	}
+	r.folder = folder
+}
+
+func stages(statement *syntax.Stmt) []*syntax.Stmt {
+	if pipe, ok := statement.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
+		return append(stages(pipe.X), stages(pipe.Y)...)
+	}
+	return []*syntax.Stmt{statement}
+}
+
+func (r *callReader) pipeline(statements []*syntax.Stmt) {
+	calls, commands := make([]Call, len(statements)), make([]Command, len(statements))
+	for i, statement := range statements {
+		calls[i] = r.call(statement)
+		for _, argument := range calls[i].Arguments {
+			commands[i] = append(commands[i], argument.Text)
+		}
+		if i > 0 && calls[i].Input == nil && len(commands[i-1]) == 1 && commands[i-1].Name(0) == "cat" {
+			calls[i].Input = calls[i-1].Input
+		}
+		if statement.Cmd != nil {
+			syntax.Walk(statement.Cmd, r.visit)
+		}
+	}
+	for i, call := range calls {
+		if len(call.Arguments) > 0 {
+			call.Readers = commands[i+1:]
+			r.calls = append(r.calls, call)
+			r.move(call.Arguments)
+		}
+	}
+}
+
+func (r *callReader) call(statement *syntax.Stmt) Call {
+	call := Call{Folder: r.folder}
+	simple, isSimple := statement.Cmd.(*syntax.CallExpr)
+	if !isSimple {
+		return call
+	}
+	for _, word := range simple.Args {
+		fields := r.program(word)
+		for _, text := range fields {
+			argument := Argument{Text: text, Written: text.Content, Path: Path{Text: text.Content}}
+			if len(fields) == 1 {
+				argument.Written = r.written(word)
+			}
+			if strings.Contains(text.Content, "$") {
+				argument.Path = Path{}
+				if len(fields) == 1 && !r.extend(&argument.Path, word.Parts, 0) {
+					argument.Path = Path{}
+				}
+			}
+			call.Arguments = append(call.Arguments, argument)
+		}
+	}
+	for _, redirect := range statement.Redirs {
+		if redirect.Hdoc != nil {
+			call.Input = r.document(redirect)
+		}
+	}
+	return call
+}
+
+func (r *callReader) written(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(r.text.Content))
+	return r.text.Content[min(int(node.Pos().Offset()), end):end]
+}
+
+// move follows cd, pushd and popd. After a move to an unknown folder, the script may be wherever it may have started.
+func (r *callReader) move(arguments []Argument) {
+	name, target := arguments[0].Content, arguments[len(arguments)-1].Path
+	switch {
+	case name == "popd" && len(r.pushed) > 0:
+		r.folder, r.pushed = r.pushed[len(r.pushed)-1], r.pushed[:len(r.pushed)-1]
+		return
+	case name == "pushd":
+		r.pushed = append(r.pushed, r.folder)
+	case name != "cd":
+		return
+	}
+	switch {
+	case len(arguments) == 1, target.Text == "", target.Text == "-", len(r.folder.Text) > maxConstant:
+		r.folder = Path{}
+	case target.Anchored, path.IsAbs(target.Text):
+		r.folder = target
+	default:
+		r.folder.Text = path.Join(r.folder.Text, target.Text)
+	}
+}
+
+// extend adds the parts of a word to a path, and reports whether all are known.
+func (r *callReader) extend(to *Path, parts []syntax.WordPart, depth int) bool {
+	for _, part := range parts {
+		known := true
+		switch part := part.(type) {
+		case *syntax.Lit:
+			to.Text += part.Value
+		case *syntax.SglQuoted:
+			to.Text += part.Value
+		case *syntax.DblQuoted:
+			known = r.extend(to, part.Parts, depth)
+		default:
+			if value := r.constant(part, depth); value != nil {
+				known = r.extend(to, value.Parts, depth+1)
+			} else {
+				known = to.Text == "" && r.findsItself(part, depth)
+				*to = Path{Text: ".", Anchored: true}
+			}
+		}
+		if !known {
+			return false
+		}
+	}
+	return true
+}
+
+// constant returns the one value of a variable that is expanded as it is, or nil.
+func (r *callReader) constant(node syntax.Node, depth int) *syntax.Word {
+	variable, isVariable := node.(*syntax.ParamExp)
+	if !isVariable || variable.Param == nil || !variable.Short && !isBraced(variable) || depth > maxNesting {
+		return nil
+	}
+	if value := r.constants[variable.Param.Value]; value != nil && r.spend(value) {
+		return value
+	}
+	return nil
+}
+
+// findsItself reports whether an expansion works out the script's folder or the top of its repository.
+func (r *callReader) findsItself(expansion syntax.Node, depth int) (finds bool) {
+	syntax.Walk(expansion, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Lit:
+			finds = finds || node.Value == "--show-toplevel"
+		case *syntax.ParamExp:
+			finds = finds || node.Param != nil && slices.Contains([]string{"0", "BASH_SOURCE"}, node.Param.Value)
+			if value := r.constant(node, depth); value != nil {
+				finds = finds || r.findsItself(value, depth+1)
+			}
+		}
+		return !finds
+	})
+	return finds
+}
