@@ -92,6 +92,12 @@ func (d Document) parse(shortcut bool) (*Node, *Error) {
 	if content := d.Content(); len(content) > MaxSeparators && strings.Count(content, "\n")+strings.Count(content, ",")-strings.Count(content, ",\n") > MaxSeparators {
 		return nil, &Error{d.Text.Span(d.Start, d.Start), fmt.Sprintf("it has more lines and items than the limit of %d", MaxSeparators), true}
 	}
+	if d.Text.parsed != nil {
+		root := d.Text.parsed.Clone()
+		root.Text = ""
+		root.Span = root.Span.Within(root.Span.Origin().Owner) // a source of its own, as below
+		return root, nil
+	}
 	// Each document gets a source of its own, so that it can be given an owner.
 	shared := d.Text.source
 	source := *shared

@@ -45,8 +45,11 @@ type Node struct {
 	Items []*Node
 	// Pairs has one pair for each key: the last that was written, with merge keys applied.
 	Pairs []Pair
-	// pieced places the text of a string whose characters do not stand together in one file.
-	pieced *Text
+	// Pieced places the text of a string whose characters do not stand together in one file.
+	Pieced *Text
+	// Parsed is the YAML that a template printed into a string, with each part placed where it came from.
+	// Its Text is that of the string when it was parsed, so that it does not outlive a change.
+	Parsed *Node
 }
 
 // Pair is one field of a map.
@@ -298,7 +301,7 @@ func (n *Node) Own(owner string) {
 // Place gives the node and everything below it one span.
 func (n *Node) Place(span model.Span) {
 	for at := range n.All() {
-		at.Node.Span, at.Node.TextLine, at.Node.pieced = span, 0, nil
+		at.Node.Span, at.Node.TextLine, at.Node.Pieced, at.Node.Parsed = span, 0, nil, nil
 		if at.Key != nil {
 			at.Key.Span = span
 		}

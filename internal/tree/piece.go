@@ -20,7 +20,7 @@ func (t *Text) Whole() model.Span { return t.Span(0, len(t.Content)) }
 // Node returns the content as a string node, from which Embedded gives the text back.
 func (t *Text) Node() *Node {
 	node := NewString(t.Content, t.Whole())
-	node.pieced = t
+	node.Pieced = t
 	return node
 }
 

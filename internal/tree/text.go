@@ -22,6 +22,8 @@ type Text struct {
 	// derived means that the content is a string within a file, or a rewriting of one.
 	derived bool
 	aliases aliasCount
+	// parsed, if set, is what parsing the content gives.
+	parsed *Node
 
 	lineStarts []int
 	// The cursor keeps column counting linear on a very long line.
@@ -42,8 +44,11 @@ func PlacedText(content string, span model.Span) *Text {
 
 // Embedded wraps a string node, so that what is parsed out of it points into the outer file.
 func (n *Node) Embedded() *Text {
-	if n.pieced != nil {
-		return n.pieced.Rewritten(n.Text)
+	if n.Parsed != nil && n.Parsed.Text == n.Text {
+		return n.printed()
+	}
+	if n.Pieced != nil && n.Pieced.mapping != nil {
+		return n.Pieced.Rewritten(n.Text)
 	}
 	if n.TextLine == 0 {
 		if n.Span.EndLine > n.Span.Line {
@@ -132,9 +137,9 @@ func (t *Text) Slice(start, end int) *Node {
 func (t *Text) placeText(node *Node, offset int) {
 	if t.mapping != nil {
 		if strings.HasPrefix(t.Content[offset:], node.Text) {
-			node.pieced = t.Sub(offset, offset+len(node.Text))
+			node.Pieced = t.Sub(offset, offset+len(node.Text))
 		} else {
-			node.pieced = t.block(node.Text, offset)
+			node.Pieced = t.block(node.Text, offset)
 		}
 	} else if t.whole.IsZero() {
 		line, column := t.position(offset)

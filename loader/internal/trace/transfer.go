@@ -29,6 +29,7 @@ func Transfer(target, origin *tree.Node) {
 	}
 	if !origin.Span.IsZero() {
 		target.Span, target.TextLine, target.TextColumn = origin.Span, origin.TextLine, origin.TextColumn
+		target.Pieced, target.Parsed = origin.Pieced, origin.Parsed
 	}
 	for i := range target.Pairs {
 		if from, found := origin.Pair(target.Pairs[i].Key.Text); found {

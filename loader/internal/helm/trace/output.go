@@ -31,6 +31,7 @@ func (m *marker) Strip(content string) (string, func(*tree.Node, *tree.Text) *tr
 // place returns the parsed output with its field markers gone, and with places only where a marker named one.
 func (o markedOutput) place(root *tree.Node, text *tree.Text) *tree.Node {
 	root = root.Clone()
+	openStrings(root)
 	valueSites := o.sites.TakeFields(root)
 	keySites := map[*tree.Node]origins.Site{}
 	eachPair(root, func(holder *tree.Node, pair *tree.Pair) {

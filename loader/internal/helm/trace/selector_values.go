@@ -26,7 +26,8 @@ type writtenSelector struct {
 	fields []tree.Pair
 }
 
-func writtenSelectors(release *render.Release) []*writtenSelector {
+// writtenSelectors returns the values that are selectors by their name, by their content, or by what a template does with them.
+func writtenSelectors(release *render.Release, rendered []*renderedSelector) []*writtenSelector {
 	var printers []flow.Use
 	for _, use := range release.Chart.Reads().ByPods {
 		if use.Field == nodeSelector {
@@ -42,7 +43,10 @@ func writtenSelectors(release *render.Release) []*writtenSelector {
 			path := slices.Concat(layer.Prefix, at.Path)
 			isPrinted := slices.ContainsFunc(printers, func(use flow.Use) bool { return len(use.Path) == len(path) && use.Covers(path) })
 			isAffinityText := at.Node.Is(tree.String) && strings.Contains(at.Node.Text, "nodeSelectorTerms")
-			if isPrinted || isAffinityText || namesSelector(at.Name()) || at.Name() == required {
+			mayBeHandedOn := at.Node.Is(tree.Map) && slices.ContainsFunc(rendered, func(selector *renderedSelector) bool {
+				return selector.handedOn && tree.Same(selector.node, at.Node)
+			})
+			if isPrinted || isAffinityText || mayBeHandedOn || namesSelector(at.Name()) || at.Name() == required {
 				selector := &writtenSelector{layer: layer, path: path, node: at.Node, key: selectorKey(layer.Root, at)}
 				selector.readFields(release.Values)
 				written = append(written, selector)
@@ -91,10 +95,10 @@ func (w *writtenSelector) isPartOf(rendered *tree.Node) bool {
 	})
 }
 
-// isUsers reports whether a file of the release holds the selector, as against its chart or the command line.
-func (w *writtenSelector) isUsers() bool { return w.layer.User && w.key.Span.File() != "" }
-
 func (w *writtenSelector) span() model.Span {
+	if w.key.Span.Origin().ReleaseValues {
+		return w.key.Span // a parent chart has named it
+	}
 	span := w.key.Span.Within(strings.TrimSpace(w.key.Span.Origin().Owner + " " + valuesPath(w.path)))
 	span.Source.ReleaseValues = true
 	return span

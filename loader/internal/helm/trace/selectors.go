@@ -21,6 +21,8 @@ type renderedSelector struct {
 	document  *render.Document
 	path      []string
 	key, node *tree.Node
+	// handedOn means that it stands in the values of another release, for which even this chart's defaults are the user's.
+	handedOn bool
 	// sources are the values that may have given it, from the weakest to the strongest.
 	sources []*writtenSelector
 }
@@ -28,29 +30,22 @@ type renderedSelector struct {
 // placeSelectors moves the key of each selector that the release's own values gave to those values.
 // Content and what the template reads nearly always tell which they are. If they do not, a render with markers does.
 func placeSelectors(release *render.Release, documents []*render.Document) {
-	if release.Bare {
-		return
-	}
-	selectors := renderedSelectors(documents)
+	selectors := slices.DeleteFunc(renderedSelectors(documents), func(selector *renderedSelector) bool {
+		return release.Bare && !selector.handedOn
+	})
 	if len(selectors) == 0 {
 		return
 	}
-	written := writtenSelectors(release)
-	reads := release.Chart.Reads()
+	written := writtenSelectors(release, selectors)
 	for _, selector := range selectors {
-		for _, source := range written {
-			if source.isPartOf(selector.node) && reads.Covers(reads.ByTemplate[selector.document.Template], source.path) {
-				selector.sources = append(selector.sources, source)
-			}
-		}
+		selector.findSources(written, release.Chart.Reads())
 	}
-	selectors = slices.DeleteFunc(selectors, func(selector *renderedSelector) bool {
-		return !slices.ContainsFunc(selector.sources, (*writtenSelector).isUsers)
-	})
 	narrowByMarkers(release, inDoubt(selectors))
 	for _, selector := range selectors {
-		if last := len(selector.sources) - 1; last >= 0 && selector.sources[last].isUsers() {
+		if last := len(selector.sources) - 1; last >= 0 && selector.mayPointAt(selector.sources[last]) {
 			selector.key.Span = selector.sources[last].span().Formerly(selector.key.Span)
+		} else if selector.handedOn {
+			selector.key.Span = nearText(selector.document.Template, selector.key.Text+":", selector.key.Span)
 		}
 	}
 }
@@ -58,15 +53,41 @@ func placeSelectors(release *render.Release, documents []*render.Document) {
 func renderedSelectors(documents []*render.Document) []*renderedSelector {
 	var selectors []*renderedSelector
 	for _, document := range documents {
+		handedOn := handsOnValues(document.Root)
 		for at := range document.Root.All() {
 			isSelector := at.Name() == nodeSelector || isRequiredAffinity(at.Path)
-			if isSelector && len(at.Node.Pairs) > 0 {
-				selector := &renderedSelector{document: document, path: slices.Clone(at.Path), key: at.Key, node: at.Node}
-				selectors = append(selectors, selector)
+			if handedOn {
+				isSelector = namesSelector(at.Name()) || at.Name() == required
 			}
+			if !isSelector || len(at.Node.Pairs) == 0 {
+				continue
+			}
+			selector := &renderedSelector{document: document, path: slices.Clone(at.Path), key: at.Key, node: at.Node, handedOn: handedOn}
+			if handedOn {
+				selector.key = selectorKey(document.Root, at)
+			}
+			selectors = append(selectors, selector)
 		}
 	}
 	return selectors
+}
+
+// findSources leaves the selector without sources if none of them is a place to point at.
+func (s *renderedSelector) findSources(written []*writtenSelector, reads *chart.Reads) {
+	for _, source := range written {
+		// Only templates of pods have their reads worked out.
+		if source.isPartOf(s.node) && (s.handedOn || reads.Covers(reads.ByTemplate[s.document.Template], source.path)) {
+			s.sources = append(s.sources, source)
+		}
+	}
+	if !slices.ContainsFunc(s.sources, s.mayPointAt) {
+		s.sources = nil
+	}
+}
+
+// mayPointAt reports whether a file of a release holds a source, as against the workload's chart or the command line.
+func (s *renderedSelector) mayPointAt(source *writtenSelector) bool {
+	return (source.layer.User || s.handedOn) && source.key.Span.File() != ""
 }
 
 func isRequiredAffinity(path []string) bool {
@@ -74,7 +95,8 @@ func isRequiredAffinity(path []string) bool {
 	return last > 0 && path[last] == required && path[last-1] == nodeAffinity
 }
 
-// inDoubt returns the selectors that several values may have given, and those of one template that claim the same value.
+// inDoubt returns the selectors that several values may have given, those of one template that claim the same value,
+// and those of which only the content is known.
 func inDoubt(selectors []*renderedSelector) []*renderedSelector {
 	type claim struct {
 		template *chart.File
@@ -89,7 +111,8 @@ func inDoubt(selectors []*renderedSelector) []*renderedSelector {
 	var doubtful []*renderedSelector
 	for _, selector := range selectors {
 		if slices.ContainsFunc(selector.sources, func(source *writtenSelector) bool {
-			return claims[claim{selector.document.Template, source}] > 1 || !slices.Equal(source.path, selector.sources[0].path)
+			isShared := claims[claim{selector.document.Template, source}] > 1
+			return selector.handedOn || isShared || !slices.Equal(source.path, selector.sources[0].path)
 		}) {
 			doubtful = append(doubtful, selector)
 		}

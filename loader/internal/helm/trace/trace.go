@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
@@ -17,16 +18,22 @@ import (
 // Documents places the documents of a release. It renders again only for those that have something to locate.
 func Documents(release *render.Release, documents []*render.Document) {
 	var pending []*render.Document
+	var opened []openedString
 	for _, document := range documents {
 		if document.Root == nil {
 			continue
 		}
 		document.Root = origins.Forget(document.Root)
+		for _, text := range openStrings(document.Root) {
+			text.node.Place(model.Span{})
+			opened = append(opened, text)
+		}
 		isKindPlaced := placeKind(document)
 		if !isKindPlaced || len(origins.Relevant(document.Root)) > 0 || document.Root.Has("items") {
 			pending = append(pending, document)
 		}
 	}
+	placeAtEqualStrings(release.Values, opened)
 	if len(pending) > 0 {
 		placeByMarkers(release, pending)
 	}
@@ -39,6 +46,10 @@ func Documents(release *render.Release, documents []*render.Document) {
 		}
 	}
 	placeSelectors(release, documents)
+	placeParameters(release, documents)
+	for _, text := range opened {
+		text.close()
+	}
 }
 
 // placeKind finds the kind line without a render, if the template has only one that could be it.
@@ -109,6 +120,7 @@ func renderAgain(release *render.Release, documents []*render.Document, m render
 	}
 	roots := map[render.DocumentID]*tree.Node{}
 	for _, document := range marked {
+		openStrings(document.Root)
 		roots[document.ID] = document.Root
 	}
 	return roots
