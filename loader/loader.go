@@ -74,13 +74,15 @@ func makePlan(ctx context.Context, asked *sources.Sources, renderer *render.Rend
 	files := renderer.Index
 	askers := plan.FileAskers(files.Files)
 	for depth := 0; ; depth++ {
-		planned := plan.New(files, files.Files, asked.Requests(askers), renderer.Results)
+		requests := asked.Requests(askers)
+		planned := plan.New(files, files.Files, requests, renderer.Results)
 		if err := renderer.Render(ctx, planned.Renders, mayAsk); err != nil {
 			return nil, err
 		}
 		known := askers
 		askers = planned.Askers()
-		if slices.EqualFunc(known, askers, func(a, b *plan.Part) bool { return a.Key == b.Key }) {
+		sameAskers := slices.EqualFunc(known, askers, func(a, b *plan.Part) bool { return a.Key == b.Key })
+		if sameAskers && asked.Settled(requests, askers) {
 			return planned, nil
 		}
 		if depth == maxDepth {

@@ -16,7 +16,9 @@ func findEnvironments(p *plan.Plan) environments {
 	found := environments{}
 	for _, entry := range p.Renders {
 		if name := entry.Environment; name != "" && found[name] == nil {
-			found[name] = p.Reach(func(part *plan.Part) bool { return part.Environment == name })
+			found[name] = p.ReachExcept(
+				func(part *plan.Part) bool { return part.Environment == name },
+				func(part *plan.Part) bool { return part.Environment != "" && part.Environment != name })
 		}
 	}
 	return found

@@ -36,7 +36,7 @@ func (d Declaration) Is(kind Kind) bool { return d.Group == kind.Group && d.Kind
 
 // Read returns an object as a declaration, if it is one.
 func Read(object *model.Object, root *tree.Node) []Declaration {
-	if !slices.Contains(kinds, Kind{object.Group(), object.Kind}) {
+	if kind := (Kind{object.Group(), object.Kind}); !slices.Contains(kinds, kind) && !slices.Contains(fluxKinds, kind) {
 		return nil
 	}
 	return []Declaration{{ObjectRef: object.ObjectRef, Group: object.Group(), Span: object.Span, Root: root}}

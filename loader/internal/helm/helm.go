@@ -61,6 +61,12 @@ func (r *Renderer) Run(job Job) manifest.Result {
 	for _, document := range documents {
 		result.Merge(job.Reader.Document(document))
 	}
+	Complete(job, &result)
+	return result
+}
+
+// Complete gives what was read from a release's documents that which only the release knows.
+func Complete(job Job, result *manifest.Result) {
 	for _, object := range result.Objects {
 		if object.Namespace == "" && object.Kind != "" {
 			object.Namespace = job.Namespace
@@ -72,7 +78,6 @@ func (r *Renderer) Run(job Job) manifest.Result {
 			}
 		}
 	}
-	return result
 }
 
 // Render returns a release's documents, placed in their sources, and what was learned apart from them.

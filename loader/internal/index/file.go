@@ -39,6 +39,8 @@ type File struct {
 	MaySuppress, OpenShift bool
 
 	surveyed bool
+	// refersTo holds the names of the ConfigMaps and Secrets that it may have Flux read.
+	refersTo []string
 	// err says why the walk could not follow the file.
 	err error
 }
@@ -58,6 +60,7 @@ func (x *Index) read(f *File) error {
 	content := text.Content
 	f.MaySuppress = strings.Contains(content, "kubetaint:ignore") || strings.Contains(content, manifest.IgnoreAnnotation)
 	f.OpenShift = f.Chart == nil && strings.Contains(content, "openshift.io/") && openShiftAPI.MatchString(content)
+	f.refersTo = referredNames(content)
 	if f.Format == Template && !f.Consumed {
 		f.Format = templateFormat(f.Path, content)
 	}

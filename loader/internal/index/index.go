@@ -50,6 +50,9 @@ type Index struct {
 	NestedRoots []string
 	// Walked holds every file that was come upon, whatever its format.
 	Walked []string
+	// Referred holds the names of the ConfigMaps and Secrets that Flux may read, and Secrets what is known of the latter.
+	Referred map[string]bool
+	Secrets  map[string]Secret
 
 	files  map[string]*File
 	charts map[string]*Chart
@@ -76,7 +79,11 @@ func Build(ctx context.Context, options Options) (*Index, error) {
 		return nil, err
 	}
 	x.findOverlays()
-	return x, parallel.Each(ctx, x.Progress, "reading", x.Files, x.read)
+	if err := parallel.Each(ctx, x.Progress, "reading", x.Files, x.read); err != nil {
+		return nil, err
+	}
+	x.findReferred()
+	return x, nil
 }
 
 // File returns the file at a resolved path, or nil if it is not listed.

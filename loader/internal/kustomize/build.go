@@ -15,6 +15,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
@@ -28,6 +29,10 @@ type Job struct {
 	Named bool
 	// Virtual, if set, stands in for the folder's kustomization, which need not exist.
 	Virtual *tree.Node
+	// Variables, if set, are substituted in what is built.
+	Variables *deploy.Variables
+	// Referred holds the names of the ConfigMaps that Flux may read.
+	Referred map[string]bool
 	// Release holds the settings for the charts of helmCharts, and Dependencies the local dependencies of each.
 	Release      helm.Job
 	Dependencies map[string][]chart.LocalDependency
@@ -58,18 +63,22 @@ func Run(job Job, renderer *helm.Renderer) manifest.Result {
 	o := &overlay{Job: job, renderer: renderer, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
 	o.result.Problems = o.Problems(job.Named)
 	o.readSources()
+	o.buildAndRead()
+	return o.result
+}
+
+func (o *overlay) buildAndRead() {
 	if o.Cycle != nil || slices.ContainsFunc(o.Files, func(file *File) bool { return file.Problem != nil }) || !o.withinLimits() {
 		o.readUnbuilt()
-		return o.result
+		return
 	}
 	documents, err := o.build(variant{})
 	if err != nil {
 		o.reportFailure(err)
 		o.readUnbuilt()
-		return o.result
+		return
 	}
 	o.read(documents)
-	return o.result
 }
 
 func (o *overlay) readSources() {
@@ -155,7 +164,7 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 			if err != nil {
 				return nil, err
 			}
-			if content := string(data); o.Reader.Wants(content) {
+			if content := string(data); o.wants(content) {
 				root, _ = tree.NewText(content, &model.Source{}).Parse() // JSON that was just written
 			}
 		}

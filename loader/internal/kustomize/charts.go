@@ -35,7 +35,8 @@ func (f *File) addChart(fsys vfs.FS, item *tree.Node) {
 	}
 	f.References = append(f.References, Reference{Role: Chart, Text: name, item: item, Problem: &model.Problem{
 		Span: name.Span, Message: fmt.Sprintf("the chart %q is remote and is not fetched", name.Text),
-		Hint: "to check it, pipe kustomize build --enable-helm to kubetaint -",
+		Hint:   "to check it, pipe kustomize build --enable-helm to kubetaint -",
+		Unseen: &model.ObjectRef{Kind: "chart", Name: name.Text},
 	}})
 }
 

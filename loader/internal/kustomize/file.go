@@ -172,10 +172,14 @@ func (f *File) resolve(fsys vfs.FS, reference Reference) Reference {
 	case reference.Role == Data:
 		reference.Path = path // secrets are often left out of a repository, and have no say in tolerations
 	case strings.Contains(name, "://") || errors.Is(err, fs.ErrNotExist) && remote.MatchString(name):
+		address := credentials.ReplaceAllString(name, "//")
 		reference.Problem = &model.Problem{
 			Span:    reference.Text.Span,
-			Message: fmt.Sprintf("%q is remote and is not fetched", credentials.ReplaceAllString(name, "//")),
+			Message: fmt.Sprintf("%q is remote and is not fetched", address),
 			Hint:    "to check it, pipe kustomize build to kubetaint -",
+		}
+		if reference.Role == Resource {
+			reference.Problem.Unseen = &model.ObjectRef{Kind: "base", Name: address}
 		}
 	default:
 		problem := vfs.Unreadable(reference.Text.Span, validate.Quote(name), err)

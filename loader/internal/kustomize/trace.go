@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/trace"
@@ -45,6 +46,7 @@ func (o *overlay) read(built []*tree.Node) {
 	for _, step := range m.steps {
 		o.result.Merge(o.Reader.Losses(step.root))
 	}
+	referred := o.referredIn(built)
 	for i, root := range built {
 		if root == nil {
 			continue
@@ -61,9 +63,18 @@ func (o *overlay) read(built []*tree.Node) {
 		}
 		root.Span = model.Span{}
 		trace.Settle(root, around)
+		isReferred := root.Scalar("kind") == deploy.ConfigMap.Name && referred[root.Scalar("metadata", "name")]
+		if isReferred {
+			o.placeGenerated(root)
+		}
+		lost := losses(root, steps) // the steps are as they were written, so this comes before the variables
+		substitute(root, o.Variables)
 		result := o.Reader.Document(root)
+		if isReferred {
+			result.Declarations = deploy.ReadConfigMap(root, map[string]bool{root.Scalar("metadata", "name"): true})
+		}
 		if len(result.Objects) == 1 {
-			result.Objects[0].Losses = losses(root, steps)
+			result.Objects[0].Losses = lost
 			if len(steps) == 0 && result.Objects[0].Kind == "ConfigMap" {
 				result.Objects[0].Lists = nil // a generator's file is checked where it stands
 			}
@@ -93,7 +104,7 @@ func (m *marker) mark(o *overlay) map[*input][]byte {
 		changed := false
 		for _, document := range input.text.Documents() {
 			part := []byte(strings.TrimPrefix(document.Content(), "---"))
-			if input.Role == Patch || o.Reader.Wants(document.Content()) {
+			if input.Role == Patch || o.wants(document.Content()) {
 				if root, _ := document.Parse(); !root.Is(tree.Null) {
 					manifest.Own(root)
 					part, changed = m.document(root, input.Role == Patch), true

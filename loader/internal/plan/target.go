@@ -24,6 +24,8 @@ type Release struct {
 	// Values and Sets are the user's, from the weakest to the strongest.
 	Values []deploy.Values
 	Sets   []deploy.Set
+	// Patches are those of its post-renderers, each as an item of a kustomization's patches.
+	Patches []*tree.Node
 	// ReplacesDefaults leaves out the chart's values.yaml.
 	ReplacesDefaults bool
 	// Named means that the user asked for this very chart, so its being broken is an error.
@@ -54,6 +56,9 @@ func (r *Release) identity() []any {
 			identity = append(identity, values.Root.Value())
 		}
 	}
+	for _, patch := range r.Patches {
+		identity = append(identity, patch.Value())
+	}
 	for _, set := range r.Sets {
 		identity = append(identity, set.Flag, set.Text)
 	}
@@ -65,12 +70,16 @@ type Overlay struct {
 	*index.Overlay
 	// Virtual is the kustomization, if that is not the folder's file as it stands.
 	Virtual *tree.Node
+	// Variables, if set, are substituted in what is built.
+	Variables *deploy.Variables
 }
 
 // Folder returns the folder that is built.
 func (o *Overlay) Folder() string { return o.Top().Folder() }
 
-func (o *Overlay) identity() []any { return []any{"overlay", o.Folder(), o.Virtual.Value()} }
+func (o *Overlay) identity() []any {
+	return []any{"overlay", o.Folder(), o.Virtual.Value(), o.Variables.Identity()}
+}
 
 // Module is a Terraform root module with one set of variables.
 type Module struct {

@@ -16,11 +16,13 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/worker"
 )
 
-// job is what a worker is sent. One field is set.
+// job is what a worker is sent. One of the jobs is set.
 type job struct {
 	Chart   *helm.Job
 	Overlay *kustomize.Job
 	Module  *terraform.Job
+	// Patches go with Chart, and are applied to its render.
+	Patches []*tree.Node
 }
 
 func init() { gob.Register(&tree.Node{}) } // a result holds one as a model.Document
@@ -30,6 +32,8 @@ func Serve() {
 	charts := helm.NewRenderer()
 	worker.Serve(func(j job) manifest.Result {
 		switch {
+		case len(j.Patches) > 0:
+			return kustomize.PostRender(*j.Chart, j.Patches, charts)
 		case j.Chart != nil:
 			return charts.Run(*j.Chart)
 		case j.Module != nil:
@@ -44,7 +48,7 @@ func (r *Renderer) jobFor(part *plan.Part) (job, model.Span) {
 	reader := r.Index.Reader
 	reader.Via = part.Via
 	if release := part.Release(); release != nil {
-		return job{Chart: r.chartJob(release, part.Role, reader)}, chart.Anchor(r.Index.FS, release.Chart.Path)
+		return job{Chart: r.chartJob(release, part.Role, reader), Patches: release.Patches}, chart.Anchor(r.Index.FS, release.Chart.Path)
 	}
 	if overlay := part.Overlay(); overlay != nil {
 		return job{Overlay: r.overlayJob(overlay, reader)}, overlay.Top().Anchor()
@@ -87,6 +91,8 @@ func (r *Renderer) overlayJob(overlay *plan.Overlay, reader manifest.Reader) *ku
 		Reader:       reader,
 		Folder:       overlay.Folder(),
 		Virtual:      overlay.Virtual,
+		Variables:    overlay.Variables,
+		Referred:     r.Index.Referred,
 		Named:        r.IsNamed(overlay),
 		Release:      helm.Job{KubeVersion: r.Index.Config.KubeVersion, APIVersions: r.APIVersions},
 		Dependencies: map[string][]chart.LocalDependency{},

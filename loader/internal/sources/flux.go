@@ -2,56 +2,171 @@ package sources
 
 import (
 	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
-// fluxKustomizations asks for the folder of each Flux Kustomization, with its patches and components.
-func fluxKustomizations(in *input) (requests []plan.Request) {
-	for d := range in.declarations(deploy.FluxKustomization) {
-		spec := d.Root.Get("spec")
-		at, found := in.locateInFluxSource(d, spec.Get("sourceRef"), cmp.Or(spec.Scalar("path"), "."))
-		if found {
-			build := folderBuild{folder: at.folder, recursive: true, additions: spec, namespace: spec.Scalar("targetNamespace")}
-			requests = append(requests, in.deployFolder(d, build))
+// fluxSystem is the name of the Kustomization and of the GitRepository that bootstrap a cluster.
+const fluxSystem = "flux-system"
+
+// flux asks for what Flux's Kustomizations and HelmReleases deploy.
+func flux(in *input) []plan.Request {
+	objects := newFluxObjects(in)
+	return append(objects.kustomizations(), objects.releases()...)
+}
+
+// fluxFolder is a folder of this repository that a declaration deploys.
+type fluxFolder struct {
+	declaration
+	path string
+}
+
+func (f fluxFolder) isBootstrap() bool {
+	return !f.isBase() && (f.Is(deploy.FluxInstance) || f.Name == fluxSystem)
+}
+
+// isChanged reports whether Flux deploys something else than the folder's files say.
+func (f fluxFolder) isChanged() bool {
+	return !f.isBase() && slices.ContainsFunc(
+		[]string{"targetNamespace", "namePrefix", "nameSuffix", "postBuild", "patches", "components"},
+		func(key string) bool { return !f.Root.Get("spec", key).Empty() })
+}
+
+// isBase reports whether the declaration runs only as others patch it.
+func (d declaration) isBase() bool { return d.asker.Standing() == plan.Base }
+
+// kustomizations asks for the folder of each Kustomization, and the one that each FluxInstance syncs.
+func (o *fluxObjects) kustomizations() (requests []plan.Request) {
+	var folders []fluxFolder
+	var bootstrapped, changed []string
+	for d := range o.declarations(deploy.FluxKustomization, deploy.FluxInstance) {
+		if d.Is(deploy.FluxInstance) && !d.Root.Get("spec").Has("sync") {
+			continue
 		}
+		at, whyNot := o.locateFolder(d)
+		if whyNot != "" {
+			requests = append(requests, unseen(d, whyNot))
+			continue
+		}
+		folder := fluxFolder{d, at.folder}
+		folders = append(folders, folder)
+		if folder.isBootstrap() {
+			bootstrapped = append(bootstrapped, folder.path)
+		}
+		if folder.isChanged() {
+			changed = append(changed, folder.path)
+		}
+	}
+	for _, folder := range folders {
+		// A file that one build consumes is judged only through builds, so all who deploy it must build it.
+		sharesFiles := !folder.isBase() && o.Kustomization(folder.path) == nil && slices.Contains(changed, folder.path)
+		deployTo := func(c *fluxCluster) plan.Request { return o.deployKustomization(folder, c, sharesFiles) }
+		if !folder.isBootstrap() {
+			requests = append(requests, o.forEachCluster(folder.declaration, deployTo)...)
+			continue
+		}
+		name := clusterName(folder.path, bootstrapped)
+		request := deployTo(o.bootstrapCluster(folder.declaration, name))
+		request.Environment = name
+		requests = append(requests, request)
 	}
 	return requests
 }
 
-// fluxReleases asks for each HelmRelease of a chart in this repository.
-func fluxReleases(in *input) (requests []plan.Request) {
-	for d := range in.declarations(deploy.FluxHelmRelease) {
-		spec := d.Root.Get("spec")
-		template := spec.Get("chart", "spec")
-		if template.Scalar("sourceRef", "kind") != "GitRepository" {
-			continue
-		}
-		at, _ := in.locateInFluxSource(d, template.Get("sourceRef"), template.Scalar("chart"))
-		chart := in.localChart(at.folder)
-		if chart == nil {
-			continue
-		}
-		r := in.newRelease(chart)
-		r.setNames(cmp.Or(spec.Scalar("releaseName"), d.Name), cmp.Or(spec.Scalar("targetNamespace"), d.Namespace))
-		if !spec.Get("valuesFrom").Empty() || !spec.Get("postRenderers").Empty() {
-			r.doubt("valuesFrom and postRenderers are not applied")
-		}
-		r.ReplacesDefaults = len(template.Get("valuesFiles").Elements()) > 0
-		for _, name := range template.Get("valuesFiles").Elements() {
-			r.addDeclaredFile(at.top, name.Text, name, template.Get("ignoreMissingValuesFiles").True())
-		}
-		r.addInline(spec.Get("values"))
-		requests = append(requests, r.request(d))
+func (o *fluxObjects) deployKustomization(folder fluxFolder, c *fluxCluster, sharesFiles bool) plan.Request {
+	spec := folder.Root.Get("spec")
+	if folder.Is(deploy.FluxInstance) {
+		spec = nil // its components are Flux's controllers
 	}
-	return requests
+	build := folderBuild{folder: folder.path, recursive: true, additions: o.withoutMissingComponents(spec, folder.path)}
+	if folder.isBase() {
+		// Its variables may be stand-ins for those that an overlay gives.
+		return o.deployFolder(folder.declaration, build)
+	}
+	variables, inputs := o.variables(folder.declaration, c)
+	build.namespace = spec.Scalar("targetNamespace")
+	build.mustBuild = sharesFiles || variables != nil || build.namespace != "" || spec.Has("namePrefix", "nameSuffix")
+	request := o.deployFolder(folder.declaration, build)
+	if overlay, isBuilt := request.Target.(*plan.Overlay); isBuilt {
+		overlay.Variables = variables
+		for _, key := range []string{"namePrefix", "nameSuffix"} {
+			if affix := spec.Get(key); affix.Is(tree.String) {
+				overlay.Virtual.Set(key, affix)
+			}
+		}
+	}
+	request.Inputs = slices.Concat(request.Inputs, inputs)
+	return request
 }
 
-func (in *input) locateInFluxSource(d declaration, sourceRef *tree.Node, path string) (location, bool) {
-	if in.isElsewhere(in.thisRepository().addresses[sourceRef.Scalar("name")]...) {
-		return location{}, false
+// withoutMissingComponents applies ignoreMissingComponents to a copy of a Kustomization's spec.
+func (in *input) withoutMissingComponents(spec *tree.Node, folder string) *tree.Node {
+	if !spec.Get("ignoreMissingComponents").True() || !spec.Get("components").Is(tree.List) {
+		return spec
 	}
-	return in.locate(d, path)
+	spec = spec.Clone()
+	components := spec.Get("components")
+	components.Items = slices.DeleteFunc(components.Items, func(item *tree.Node) bool {
+		return !item.Undecided() && !in.FS.IsFolder(filepath.Join(folder, item.Text))
+	})
+	return spec
+}
+
+// variables returns what a Kustomization substitutes, or nil if it does not, and the files that say so.
+func (o *fluxObjects) variables(d declaration, c *fluxCluster) (variables *deploy.Variables, inputs []string) {
+	postBuild := d.Root.Get("spec", "postBuild")
+	variables = &deploy.Variables{Values: map[string]*tree.Node{}}
+	set := func(data *tree.Node) {
+		for _, pair := range data.Fields() {
+			value := pair.Value
+			if value.Undecided() {
+				value = tree.NewUnknown(value.Span)
+			}
+			variables.Values[pair.Key.Text] = value
+			inputs = append(inputs, value.Span.File())
+		}
+	}
+	for _, reference := range postBuild.Get("substituteFrom").Elements() {
+		name, isSecret := reference.Scalar("name"), reference.Scalar("kind") == "Secret"
+		configMap, found := o.find(d, c, deploy.ConfigMap, reference)
+		switch {
+		case isSecret && o.Secrets[name].Keys != nil:
+			for _, key := range o.Secrets[name].Keys {
+				variables.Values[key] = tree.NewUnknown(reference.Span)
+			}
+		case !isSecret && found:
+			set(configMap.Root.Get("data"))
+			inputs = append(inputs, configMap.Span.File())
+		default:
+			// It may set any variable, and it overrides those before it.
+			clear(variables.Values)
+			variables.Open = true
+		}
+	}
+	set(postBuild.Get("substitute"))
+	if len(variables.Values) == 0 {
+		return nil, inputs // without a variable, Flux does not even put in the defaults
+	}
+	variables.Open = variables.Open || !d.asker.IsDeployed()
+	slices.Sort(inputs)
+	return variables, slices.Compact(inputs)
+}
+
+// clusterName returns the shortest end of a bootstrap folder's path that no other of them has.
+func clusterName(folder string, all []string) string {
+	for above := filepath.Dir(folder); ; above = filepath.Dir(above) {
+		name := cmp.Or(model.Relative(above, folder), folder)
+		clashes := slices.ContainsFunc(all, func(other string) bool {
+			return other != folder && strings.HasSuffix(filepath.ToSlash(other), "/"+name)
+		})
+		if !clashes || above == filepath.Dir(above) {
+			return name
+		}
+	}
 }

@@ -44,6 +44,8 @@ type folderBuild struct {
 	// namespace, if set, is put on every object.
 	namespace string
 	partial   bool
+	// mustBuild means that the folder is built even if nothing is appended to it.
+	mustBuild bool
 }
 
 var additionKeys = []string{"patches", "patchesStrategicMerge", "patchesJson6902", "components"}
@@ -54,7 +56,7 @@ func (in *input) deployFolder(d declaration, build folderBuild) plan.Request {
 		return len(pair.Value.Items) == 0 || !slices.Contains(additionKeys, pair.Key.Text)
 	})
 	var virtual *tree.Node
-	if len(additions) > 0 {
+	if len(additions) > 0 || build.mustBuild {
 		virtual = in.kustomizationFor(build, d.Span)
 	}
 	if virtual == nil {

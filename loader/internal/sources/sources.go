@@ -19,8 +19,7 @@ var all = []source{
 	overlays,
 	modules,
 	units,
-	fluxKustomizations,
-	fluxReleases,
+	flux,
 	argoApplications,
 	installs,
 	flagged,
@@ -33,6 +32,8 @@ type Sources struct {
 	*index.Index
 	flags      Flags
 	repository *repository
+	// readsPlan means that a source goes by the roles and the clusters that the last plan gave the askers.
+	readsPlan bool
 }
 
 // New prepares the sources. An error means that the flags do not suit the paths.
@@ -59,6 +60,11 @@ func (s *Sources) Requests(askers []*plan.Part) []plan.Request {
 		in.earlier = append(in.earlier, source(in)...)
 	}
 	return in.earlier
+}
+
+// Settled reports whether the askers, as a plan has linked them, still ask for what it was made of.
+func (s *Sources) Settled(requests []plan.Request, askers []*plan.Part) bool {
+	return !s.readsPlan || plan.SameRequests(requests, s.Requests(askers))
 }
 
 // declaration is an object of a deployment tool, and the part that holds it.

@@ -1,0 +1,135 @@
+package index
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Secret is what may be known of the Secrets of one name. Their values are never kept.
+type Secret struct {
+	// Keys is nil if the files do not list them.
+	Keys      []string
+	Encrypted bool
+}
+
+var (
+	referenceList = regexp.MustCompile(`valuesFrom|substituteFrom`)
+	referenceName = regexp.MustCompile(`\b(?:name|value)["']?: *["']?([a-z0-9][a-z0-9.-]*)`)
+)
+
+// referredNames returns the names that Flux may take values or variables from. It goes by words, because
+// a reference may stand in a patch, and errs towards more.
+func referredNames(content string) (names []string) {
+	if !strings.Contains(content, "valuesFrom") && !strings.Contains(content, "substituteFrom") {
+		return nil
+	}
+	for document := range strings.SplitSeq(content, "\n---") {
+		if at := referenceList.FindStringIndex(document); at != nil {
+			for _, match := range referenceName.FindAllStringSubmatch(document[at[1]:], -1) {
+				names = append(names, match[1])
+			}
+		}
+	}
+	return names
+}
+
+// findReferred reads the ConfigMaps and Secrets that Flux may refer to. Without a reference it reads nothing.
+func (x *Index) findReferred() {
+	x.Referred, x.Secrets = map[string]bool{}, map[string]Secret{}
+	for _, f := range x.Files {
+		for _, name := range f.refersTo {
+			x.Referred[name] = true
+		}
+	}
+	if len(x.Referred) == 0 {
+		return
+	}
+	for _, f := range x.Files {
+		if f.Format != YAML || f.Chart != nil {
+			continue
+		}
+		if text, err := x.Text(f.Path); err == nil {
+			x.readReferred(f, text)
+		}
+	}
+}
+
+func (x *Index) readReferred(f *File, text *tree.Text) {
+	var configMaps []deploy.Declaration
+	generates := false
+	for _, document := range text.Documents() {
+		if !x.mayBeReferred(document.Content()) {
+			continue
+		}
+		root, _ := document.Parse()
+		if !root.Is(tree.Map) {
+			continue
+		}
+		manifest.Own(root)
+		for _, object := range manifest.Items(root) {
+			configMaps = append(configMaps, deploy.ReadConfigMap(object, x.Referred)...)
+			x.noteSecret(object)
+		}
+		x.noteGeneratedSecrets(filepath.Dir(f.Path), root)
+		generates = generates || root.Has("configMapGenerator")
+	}
+	if len(configMaps) == 0 && !generates {
+		return
+	}
+	// The topic has each overlay that includes the file built in time to be asked.
+	f.survey(text)
+	f.Topics |= manifest.Deployers
+	if !f.Consumed {
+		if f.Result == nil {
+			f.Result = x.parse(f, text)
+		}
+		f.Result.Declarations = append(f.Result.Declarations, configMaps...)
+	}
+}
+
+func (x *Index) mayBeReferred(content string) bool {
+	isOfKind := tree.MentionsKind(content, func(kind string) bool {
+		return kind == "ConfigMap" || kind == "Secret" || kind == "SealedSecret"
+	})
+	if !isOfKind && !strings.Contains(content, "configMapGenerator") && !strings.Contains(content, "secretGenerator") {
+		return false
+	}
+	for _, match := range referenceName.FindAllStringSubmatch(content, -1) {
+		if x.Referred[match[1]] {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *Index) noteSecret(object *tree.Node) {
+	kind, name := object.Scalar("kind"), object.Scalar("metadata", "name")
+	if kind != "Secret" && kind != "SealedSecret" {
+		return
+	}
+	secret := x.Secrets[name]
+	secret.Encrypted = secret.Encrypted || object.Has("sops") || kind == "SealedSecret"
+	for _, data := range []*tree.Node{object.Get("data"), object.Get("stringData"), object.Get("spec", "encryptedData")} {
+		for _, pair := range data.Fields() {
+			secret.Keys = append(secret.Keys, pair.Key.Text)
+		}
+	}
+	x.Secrets[name] = secret
+}
+
+func (x *Index) noteGeneratedSecrets(folder string, kustomization *tree.Node) {
+	for _, generator := range kustomization.Get("secretGenerator").Elements() {
+		for _, item := range generator.Get("files").Elements() {
+			file := item.Text[strings.Index(item.Text, "=")+1:]
+			if text, err := x.FS.Text(filepath.Join(folder, file)); err == nil && words.IsEncrypted(text.Content) {
+				x.Secrets[generator.Scalar("name")] = Secret{Encrypted: true}
+			}
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package kustomize
+
+import (
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+)
+
+// substituteSwitch, as a label or an annotation, keeps Flux's variables out of an object.
+const substituteSwitch = "kustomize.toolkit.fluxcd.io/substitute"
+
+// substitute puts Flux's variables into a built object. What needs a variable that is not known stays as it is written.
+func substitute(object *tree.Node, variables *deploy.Variables) {
+	metadata := object.Get("metadata")
+	isDisabled := metadata.Scalar("labels", substituteSwitch) == "disabled" ||
+		metadata.Scalar("annotations", substituteSwitch) == "disabled"
+	if variables != nil && !isDisabled {
+		substituteNode(object, variables)
+	}
+}
+
+// substituteNode reports whether the node now has the place of a variable.
+func substituteNode(node *tree.Node, variables *deploy.Variables) (moved bool) {
+	for _, item := range node.Items {
+		substituteNode(item, variables)
+	}
+	for _, pair := range node.Pairs {
+		pair.Key.Text, _ = expand(pair.Key.Text, variables)
+		if substituteNode(pair.Value, variables) {
+			// The key is not written there, so a fix must not take the place for its own.
+			pair.Key.Span = pair.Value.Span.Near("")
+		}
+	}
+	if !node.Is(tree.String) || !strings.Contains(node.Text, "$") {
+		return false
+	}
+	if !strings.Contains(node.Text, "\n") {
+		return substituteScalar(node, variables)
+	}
+	var text strings.Builder
+	for line := range strings.Lines(node.Text) {
+		expanded, _ := expand(line, variables)
+		text.WriteString(expanded)
+	}
+	node.Text = text.String()
+	return false
+}
+
+func substituteScalar(node *tree.Node, variables *deploy.Variables) (moved bool) {
+	text, variable := expand(node.Text, variables)
+	if text == node.Text {
+		return false
+	}
+	span := node.Span
+	if variable != nil {
+		span = variable.Span
+	}
+	if variable != nil && variable.Text != text {
+		span = span.Near("")
+	}
+	// Flux substitutes in YAML that has lost every quote it does not need, so the result decides the type.
+	if isQuoted := !parseValue(node.Text, span).Is(tree.String) || strings.ContainsAny(node.Text[:1], `"'`); isQuoted {
+		*node = *tree.NewString(text, span)
+	} else {
+		*node = *parseValue(text, span)
+	}
+	return variable != nil
+}
+
+// parseValue reads text as the value of a field.
+func parseValue(text string, span model.Span) *tree.Node {
+	root, err := tree.PlacedText("value: "+text, span).Parse()
+	if err != nil || root.Get("value") == nil {
+		return tree.NewUnknown(span)
+	}
+	return root.Get("value")
+}
+
+// expand returns a line with its variables put in, and the variable that gave the most of it.
+func expand(line string, variables *deploy.Variables) (expanded string, chief *tree.Node) {
+	if !strings.Contains(line, "$") {
+		return line, nil
+	}
+	isKnown := true
+	expanded, err := envsubst.Eval(line, func(name string) (string, bool) {
+		value := variables.Values[name]
+		if value.Is(tree.Unknown) || value == nil && variables.Open {
+			isKnown = false
+		}
+		if len(value.Scalar()) > len(chief.Scalar()) {
+			chief = value
+		}
+		return strings.ReplaceAll(value.Scalar(), "\n", ""), true
+	})
+	if err != nil || !isKnown {
+		return line, nil
+	}
+	return expanded, chief
+}

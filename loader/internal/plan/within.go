@@ -1,0 +1,30 @@
+package plan
+
+import "slices"
+
+// Within returns what some entry points deploy to one cluster, leaving out the parts that name another.
+func Within(entries []*Part, cluster, environment string) map[*Part]bool {
+	isElsewhere := func(part *Part) bool {
+		return cluster != "" && part.Cluster != "" && part.Cluster != cluster ||
+			environment != "" && part.Environment != "" && part.Environment != environment
+	}
+	return (&Plan{Renders: entries}).ReachExcept(func(*Part) bool { return true }, isElsewhere)
+}
+
+// Entries returns the parts that some askers ask for and that start an environment, by its name.
+func Entries(askers []*Part) map[string][]*Part {
+	entries := map[string][]*Part{}
+	for _, asker := range askers {
+		for _, part := range asker.asked {
+			if part.Environment != "" {
+				entries[part.Environment] = append(entries[part.Environment], part)
+			}
+		}
+	}
+	return entries
+}
+
+// SameRequests reports whether two rounds ask for the same.
+func SameRequests(a, b []Request) bool {
+	return slices.EqualFunc(a, b, func(a, b Request) bool { return a.Asker == b.Asker && a.Key() == b.Key() })
+}

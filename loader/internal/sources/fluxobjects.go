@@ -1,0 +1,134 @@
+package sources
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+// fluxObjects finds the objects that Flux's declarations refer to by name.
+type fluxObjects struct {
+	*input
+	named    map[fluxName][]declaration
+	clusters []*fluxCluster
+}
+
+type fluxName struct {
+	kind deploy.Kind
+	name string
+}
+
+// fluxCluster is what the last round found a cluster to run. It has the name of a configured one, or of an environment.
+type fluxCluster struct {
+	configured, environment string
+	runs                    map[*plan.Part]bool
+}
+
+func newFluxObjects(in *input) *fluxObjects {
+	o := &fluxObjects{input: in, named: map[fluxName][]declaration{}}
+	for _, asker := range in.askers {
+		for _, d := range asker.Result.Declarations {
+			name := fluxName{deploy.Kind{Group: d.Group, Name: d.Kind}, d.Name}
+			o.named[name] = append(o.named[name], declaration{Declaration: d, asker: asker})
+			in.readsPlan = in.readsPlan || d.Is(deploy.FluxKustomization) || d.Is(deploy.FluxHelmRelease)
+		}
+	}
+	for _, c := range in.Config.Clusters {
+		entries := slices.DeleteFunc(slices.Clone(in.askers), func(part *plan.Part) bool { return !part.LiesUnder(c.Workloads) })
+		if len(entries) > 0 {
+			o.clusters = append(o.clusters, &fluxCluster{configured: c.Name, runs: plan.Within(entries, c.Name, "")})
+		}
+	}
+	if len(o.clusters) > 0 {
+		return o
+	}
+	entries := plan.Entries(in.askers)
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		o.clusters = append(o.clusters, &fluxCluster{environment: name, runs: plan.Within(entries[name], "", name)})
+	}
+	return o
+}
+
+func (o *fluxObjects) clustersOf(part *plan.Part) []*fluxCluster {
+	return slices.DeleteFunc(slices.Clone(o.clusters), func(c *fluxCluster) bool { return !c.runs[part] })
+}
+
+// bootstrapCluster returns the cluster that a declaration bootstraps, or nil if that is not known yet.
+func (o *fluxObjects) bootstrapCluster(d declaration, name string) *fluxCluster {
+	for _, c := range o.clusters {
+		if c.environment == name || c.configured != "" && c.runs[d.asker] {
+			return c
+		}
+	}
+	return nil
+}
+
+// forEachCluster makes a declaration's request. Where the clusters that run it give different ones, each gets its own.
+func (o *fluxObjects) forEachCluster(d declaration, ask func(*fluxCluster) plan.Request) (requests []plan.Request) {
+	clusters := o.clustersOf(d.asker)
+	if len(clusters) == 0 {
+		return []plan.Request{ask(nil)}
+	}
+	for _, c := range clusters {
+		requests = append(requests, ask(c))
+	}
+	differs := func(other plan.Request) bool {
+		return other.Key() != requests[0].Key() || !slices.Equal(other.Inputs, requests[0].Inputs)
+	}
+	if !slices.ContainsFunc(requests[1:], differs) {
+		return requests[:1]
+	}
+	for i, c := range clusters {
+		requests[i].Cluster, requests[i].Environment = c.configured, c.environment
+	}
+	return requests
+}
+
+// candidates returns the objects that a reference may mean. An object without a namespace may be put in any.
+func (o *fluxObjects) candidates(from declaration, kind deploy.Kind, reference *tree.Node) []declaration {
+	namespace := cmp.Or(reference.Scalar("namespace"), from.Namespace)
+	return slices.DeleteFunc(slices.Clone(o.named[fluxName{kind, reference.Scalar("name")}]), func(d declaration) bool {
+		areKnown := namespace != "" && d.Namespace != "" && !tree.HasPlaceholder(namespace+d.Namespace)
+		return areKnown && d.Namespace != namespace
+	})
+}
+
+// find returns the object that a reference means: the one in the same part, else in the same cluster, else in none.
+// Of several, it takes the one whose file is nearest, and finds none if that leaves some that differ.
+func (o *fluxObjects) find(from declaration, c *fluxCluster, kind deploy.Kind, reference *tree.Node) (declaration, bool) {
+	candidates := o.candidates(from, kind, reference)
+	scopes := []func(declaration) bool{
+		func(d declaration) bool { return d.asker == from.asker },
+		func(d declaration) bool { return !d.isBase() && c != nil && c.runs[d.asker] },
+		func(d declaration) bool { return !d.isBase() && (c == nil || len(o.clustersOf(d.asker)) == 0) },
+	}
+	for _, isInScope := range scopes {
+		found := slices.DeleteFunc(slices.Clone(candidates), func(d declaration) bool { return !isInScope(d) })
+		if len(found) == 0 {
+			continue
+		}
+		found = nearest(from, found)
+		differs := func(d declaration) bool {
+			return !tree.Same(d.Root.Get("spec"), found[0].Root.Get("spec")) || !tree.Same(d.Root.Get("data"), found[0].Root.Get("data"))
+		}
+		return found[0], !slices.ContainsFunc(found[1:], differs)
+	}
+	return declaration{}, false
+}
+
+// nearest returns the declarations that share the deepest folder with another.
+func nearest(from declaration, all []declaration) []declaration {
+	for folder := filepath.Dir(from.Span.File()); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		near := slices.DeleteFunc(slices.Clone(all), func(d declaration) bool { return !model.Under(folder, d.Span.File()) })
+		if len(near) > 0 {
+			return near
+		}
+	}
+	return all
+}
