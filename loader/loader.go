@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/cluster"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
@@ -46,6 +47,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		APIVersions: options.APIVersions,
 		Results:     map[plan.Key]*manifest.Result{},
 	}
+	asked.Expand = func(set appset.Job) manifest.Result { return renderer.Expand(ctx, set) }
 	planned, err := makePlan(ctx, asked, renderer)
 	if err != nil {
 		return nil, err

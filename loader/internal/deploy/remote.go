@@ -33,3 +33,8 @@ func known(text string) string {
 	}
 	return text
 }
+
+// RepositoryName tells git repositories apart. It leaves out the host and the owner, which a fork or a mirror changes.
+func RepositoryName(address string) string {
+	return strings.ToLower(strings.TrimSuffix(path.Base(strings.ReplaceAll(address, ":", "/")), ".git"))
+}

@@ -159,7 +159,8 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 	}
 	for _, resource := range resources.Resources() {
 		var root *tree.Node
-		if kind := resource.GetKind(); kind != "CustomResourceDefinition" && (kind != "Secret" || o.Reader.Whole) {
+		registersCluster := resource.GetLabels()[deploy.ArgoSecretType] == "cluster"
+		if kind := resource.GetKind(); kind != "CustomResourceDefinition" && (kind != "Secret" || o.Reader.Whole || registersCluster) {
 			data, err := resource.MarshalJSON()
 			if err != nil {
 				return nil, err

@@ -37,6 +37,8 @@ type Result struct {
 	Installs     []deploy.Install
 	// Unit is set by the evaluation of a Terragrunt unit.
 	Unit *deploy.Unit
+	// Generated holds the Applications of an ApplicationSet that was expanded.
+	Generated []deploy.Generated
 	// Unfinished means that patches or values which could not be applied may change the workloads.
 	Unfinished bool
 }
@@ -97,6 +99,8 @@ func (r Reader) Text(text *tree.Text) Result {
 			parse = document.ParseInFull
 		}
 		switch root, err := parse(); {
+		case isClusterSecret(content) && (err != nil || hasCommentedActions(content)):
+			// A note on it would show one of its lines.
 		case err != nil:
 			result.Merge(reader.unparsed(document, err))
 		case hasCommentedActions(content):
@@ -151,6 +155,7 @@ func (r Reader) Document(root *tree.Node) Result {
 				result.Add(commands(object, pod, node.Get(pod.Path...)))
 			}
 			result.Declarations = append(result.Declarations, deploy.Read(object, node)...)
+			result.Declarations = append(result.Declarations, deploy.ReadArgoCluster(object, node)...)
 		}
 	}
 	return result

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
@@ -37,7 +38,20 @@ func Survey(text *tree.Text) Topics {
 	return topics
 }
 
+// isClusterSecret reports whether a document may be a Secret that registers a cluster with Argo CD.
+func isClusterSecret(content string) bool {
+	if !strings.Contains(content, deploy.ArgoSecretType) || !clusterSecretLabel.MatchString(content) {
+		return false
+	}
+	return hasKindLine(content, "Secret") || strings.Contains(content, `"kind":"Secret"`) && !strings.Contains(content, `"items":`)
+}
+
+var clusterSecretLabel = regexp.MustCompile(regexp.QuoteMeta(deploy.ArgoSecretType) + `["']?: *["']?cluster\b`)
+
 func surveyDocument(content string) Topics {
+	if isClusterSecret(content) {
+		return Deployers
+	}
 	// CRDs are most of the bytes in real repositories, and a Secret's lines must never reach a report.
 	if hasKindLine(content, "CustomResourceDefinition") || hasKindLine(content, "Secret") {
 		return 0

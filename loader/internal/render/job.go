@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
@@ -22,7 +23,8 @@ type job struct {
 	Overlay *kustomize.Job
 	Module  *terraform.Job
 	// Patches go with Chart, and are applied to its render.
-	Patches []*tree.Node
+	Patches        []*tree.Node
+	ApplicationSet *appset.Job
 }
 
 func init() { gob.Register(&tree.Node{}) } // a result holds one as a model.Document
@@ -36,6 +38,8 @@ func Serve() {
 			return kustomize.PostRender(*j.Chart, j.Patches, charts)
 		case j.Chart != nil:
 			return charts.Run(*j.Chart)
+		case j.ApplicationSet != nil:
+			return appset.Run(*j.ApplicationSet)
 		case j.Module != nil:
 			return terraform.Run(*j.Module)
 		}

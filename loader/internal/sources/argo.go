@@ -2,71 +2,200 @@ package sources
 
 import (
 	"cmp"
-	"path"
-	"strings"
+	"fmt"
+	"path/filepath"
+	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/git"
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
-// argoApplications asks for each source of an Application that lies in this repository.
+// maxRecursiveReleases bounds the releases that charts ask for of themselves, directly or not, since each may ask for several more.
+const maxRecursiveReleases = 500
+
+// application is an Argo CD Application, written or generated.
+type application struct {
+	declaration
+	// incomplete means that it stands for what an ApplicationSet generates from parameters that the files do not give.
+	incomplete bool
+}
+
+// argoApplications asks for the sources of each Application and ApplicationSet.
 func argoApplications(in *input) (requests []plan.Request) {
+	clusters := in.argoClusters()
 	for d := range in.declarations(deploy.ArgoApplication, deploy.ArgoApplicationSet) {
-		spec := d.Root.Get("spec")
-		partial := false
 		if d.Is(deploy.ArgoApplicationSet) {
-			partial = spec.Has("templatePatch")
-			spec = spec.Get("template", "spec")
+			requests = append(requests, in.applicationSet(d, clusters)...)
+		} else {
+			requests = append(requests, in.application(application{declaration: d})...)
 		}
-		sources := spec.Get("sources").Elements()
-		if len(sources) == 0 {
-			sources = []*tree.Node{spec.Get("source")}
+	}
+	return in.limitRecursion(requests)
+}
+
+// sources returns what an Application deploys from. The hydrator's dry source takes the place of the others.
+func (app application) sources() []*tree.Node {
+	spec := app.Root.Get("spec")
+	if dry := spec.Get("sourceHydrator", "drySource"); dry != nil {
+		return []*tree.Node{dry}
+	}
+	if sources := spec.Get("sources").Elements(); len(sources) > 0 {
+		return sources
+	}
+	return []*tree.Node{spec.Get("source")}
+}
+
+func (in *input) application(app application) (requests []plan.Request) {
+	for _, source := range app.sources() {
+		onlyLendsFiles := source.Has("ref") && source.Scalar("path") == "" && source.Scalar("chart") == ""
+		if !onlyLendsFiles {
+			requests = append(requests, in.argoSource(app, source)...)
 		}
-		for _, source := range sources {
-			at, found := in.locate(d, source.Scalar("path"))
-			if !found || source.Has("chart") || in.isElsewhere(source.Scalar("repoURL")) {
-				continue
-			}
-			partial := partial || source.Has("plugin")
-			if chart := in.localChart(at.folder); chart != nil {
-				r := in.newRelease(chart)
-				r.Partial = partial
-				r.setNames(cmp.Or(source.Scalar("helm", "releaseName"), d.Name), spec.Scalar("destination", "namespace"))
-				r.addArgoValues(at.top, source)
-				requests = append(requests, r.request(d))
-				continue
-			}
-			requests = append(requests, in.deployFolder(d, folderBuild{
-				folder:    at.folder,
-				recursive: source.Get("directory", "recurse").True(),
-				additions: source.Get("kustomize"),
-				partial:   partial,
-			}))
+	}
+	for i, request := range requests {
+		if request.Via != "" {
+			requests[i].Via += in.argoOrigin(app)
 		}
 	}
 	return requests
 }
 
-func (r *draft) addArgoValues(top string, source *tree.Node) {
-	options := source.Get("helm")
-	r.Partial = r.Partial || options.Has("fileParameters") || options.Get("valueFiles").Undecided()
-	for _, name := range options.Get("valueFiles").Elements() {
-		file := path.Join(source.Scalar("path"), name.Text)
-		first, rest, _ := strings.Cut(name.Text, "/")
-		if first == "" || first[0] == '$' && !strings.ContainsAny(first, "{(") {
-			file = rest // it starts at the top of this source, or of the one with that ref
+// argoOrigin tells an Application from the others that the same lines declare.
+func (in *input) argoOrigin(app application) (origin string) {
+	if app.Is(deploy.ArgoApplicationSet) && !app.incomplete {
+		origin = " as " + app.name()
+	}
+	if parent := app.asker.Release(); parent != nil {
+		if files := parent.Files(); len(files) > 0 {
+			origin += " from " + in.Show(files[len(files)-1])
 		}
-		r.addDeclaredFile(top, file, name, options.Get("ignoreMissingValueFiles").True())
 	}
-	if text := options.Get("values"); options.Has("valuesObject") || !text.Is(tree.String) {
-		r.addInline(options.Get("valuesObject"))
-	} else if root, err := text.Embedded().Parse(); err == nil {
-		r.addInline(root)
+	return origin
+}
+
+func (in *input) argoSource(app application, source *tree.Node) []plan.Request {
+	path := source.Scalar("path")
+	if remote, isRemote := argoRemoteChart(source); isRemote {
+		r := in.newRemoteRelease(remote)
+		r.addArgoOptions(app, source, "")
+		return []plan.Request{r.request(app.declaration)}
+	}
+	if in.isElsewhere(source.Scalar("repoURL")) {
+		return []plan.Request{unseen(app.declaration, "its source is in another repository")}
+	}
+	if path == "" && source.Has("repoURL") {
+		path = "."
+	}
+	at, found := in.locate(app.declaration, path)
+	switch {
+	case found:
+		return []plan.Request{in.argoLocalSource(app, source, at)}
+	case path == "" || tree.HasPlaceholder(path):
+		return append(in.possibleReleases(app, source), unseen(app.declaration, "the files do not say which folder its source is"))
+	}
+	return []plan.Request{unseen(app.declaration, fmt.Sprintf("the folder %q is not in these files", path))}
+}
+
+func (in *input) argoLocalSource(app application, source *tree.Node, at location) plan.Request {
+	source, overrides, doubt := in.withOverrides(source, at.folder, app.name())
+	if revision := source.Scalar("targetRevision"); appset.IsPinned(revision) {
+		doubt = fmt.Sprintf("its source is pinned to the revision %q, which may differ from these files", revision)
+	}
+	if source.Has("plugin") {
+		doubt = "a plugin makes its manifests"
+	}
+	// Argo CD takes a folder that has both a chart and a kustomization for the latter, unless the source says otherwise.
+	chart := in.localChart(at.folder)
+	var request plan.Request
+	if chart != nil && (source.Has("helm") || in.Kustomization(at.folder) == nil) {
+		r := in.newRelease(chart)
+		if doubt != "" {
+			r.doubt(doubt)
+		}
+		r.addArgoOptions(app, source, at.top)
+		request = r.request(app.declaration)
 	} else {
-		r.Partial = true
+		request = in.argoFolder(app, source, at.folder, doubt)
 	}
-	for _, item := range options.Get("parameters").Elements() {
-		r.Sets = append(r.Sets, deploy.NewSet(item.Scalar("name"), item.Scalar("value"), item.Get("forceString").True(), item.Span))
+	request.Inputs = slices.Concat(request.Inputs, overrides)
+	return request
+}
+
+// withOverrides merges a folder's override files over a source. It returns those that exist, and why one cannot be applied.
+func (in *input) withOverrides(source *tree.Node, folder, name string) (merged *tree.Node, files []string, doubt string) {
+	for _, file := range []string{".argocd-source.yaml", ".argocd-source-" + name + ".yaml"} {
+		path, err := in.FS.Resolve(filepath.Join(folder, file))
+		if err != nil || in.FS.IsFolder(path) {
+			continue
+		}
+		files = append(files, path)
+		override := in.Values(path)
+		if override.Err != nil {
+			doubt = file + " cannot be read"
+		}
+		if !override.Root.Is(tree.Map) {
+			continue
+		}
+		patch := override.Root.Clone()
+		for _, fixed := range []string{"repoURL", "path", "chart", "targetRevision"} {
+			patch.Delete(fixed)
+		}
+		if options := patch.Get("helm"); options.Has("values") {
+			options.Set(appset.ParsedValues, &tree.Node{Kind: tree.Null})
+		}
+		source = appset.MergePatch(source, patch)
 	}
+	return source, files, doubt
+}
+
+// argoTop returns the folder that the paths of a declaration most likely start from.
+func (in *input) argoTop(d declaration) string {
+	return cmp.Or(git.Top(d.Span.File()), in.Root, filepath.Dir(d.Span.File()))
+}
+
+// limitRecursion drops the recursive releases that are over the limit, and reports the first.
+func (in *input) limitRecursion(requests []plan.Request) (kept []plan.Request) {
+	askers := map[plan.Key]*plan.Part{}
+	for _, asker := range in.askers {
+		askers[asker.Key] = asker
+	}
+	recursive, reported := map[plan.Key]bool{}, false
+	for _, request := range requests {
+		switch {
+		case !isRecursive(request, askers):
+			kept = append(kept, request)
+		case len(recursive) < maxRecursiveReleases || recursive[request.Key()]:
+			recursive[request.Key()] = true
+			kept = append(kept, request)
+		case !reported:
+			reported = true
+			message := fmt.Sprintf("what this deploys is not followed: Applications render each other past the limit of %d releases",
+				maxRecursiveReleases)
+			problem := model.Problem{Span: request.Origin, Message: message, Broken: true, Limit: true}
+			kept = append(kept, plan.Request{
+				Target: plan.Nothing{}, Asker: request.Asker, Origin: request.Origin, Problems: []model.Problem{problem},
+			})
+		}
+	}
+	return kept
+}
+
+// isRecursive reports whether a release is of a chart that is also among those which led to it.
+func isRecursive(request plan.Request, askers map[plan.Key]*plan.Part) bool {
+	release, isRelease := request.Target.(*plan.Release)
+	if !isRelease || release.Chart == nil {
+		return false
+	}
+	seen := map[*plan.Part]bool{}
+	for asker := askers[request.Asker]; asker != nil && !seen[asker]; asker = askers[asker.Asker] {
+		seen[asker] = true
+		if asker.Release() != nil && asker.Release().Chart == release.Chart {
+			return true
+		}
+	}
+	return false
 }

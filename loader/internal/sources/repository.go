@@ -1,10 +1,8 @@
 package sources
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -17,11 +15,6 @@ type repository struct {
 	names []string
 	// addresses holds the addresses that Flux's GitRepository objects of each name have.
 	addresses map[string][]string
-}
-
-// repositoryName leaves out the host and the owner, which a fork or a mirror changes.
-func repositoryName(address string) string {
-	return strings.ToLower(strings.TrimSuffix(path.Base(strings.ReplaceAll(address, ":", "/")), ".git"))
 }
 
 func (s *Sources) thisRepository() *repository {
@@ -42,7 +35,7 @@ func (s *Sources) thisRepository() *repository {
 		own = slices.Concat(own, git.Remotes(top))
 	}
 	for _, address := range own {
-		s.repository.names = append(s.repository.names, repositoryName(address))
+		s.repository.names = append(s.repository.names, deploy.RepositoryName(address))
 	}
 	return s.repository
 }
@@ -51,7 +44,7 @@ func (s *Sources) thisRepository() *repository {
 func (s *Sources) isElsewhere(addresses ...string) bool {
 	names := s.thisRepository().names
 	mayBeThis := func(address string) bool {
-		return address == "" || tree.HasPlaceholder(address) || slices.Contains(names, repositoryName(address))
+		return address == "" || tree.HasPlaceholder(address) || slices.Contains(names, deploy.RepositoryName(address))
 	}
 	return len(addresses) > 0 && len(names) > 0 && !slices.ContainsFunc(addresses, mayBeThis)
 }

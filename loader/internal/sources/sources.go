@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
@@ -34,6 +36,9 @@ type Sources struct {
 	repository *repository
 	// readsPlan means that a source goes by the roles and the clusters that the last plan gave the askers.
 	readsPlan bool
+	// Expand works out the Applications of an ApplicationSet, and expansions keeps what it gave.
+	Expand     func(appset.Job) manifest.Result
+	expansions map[expansionKey]manifest.Result
 }
 
 // New prepares the sources. An error means that the flags do not suit the paths.

@@ -1,0 +1,17 @@
+package render
+
+import (
+	"context"
+
+	"github.com/kubetaint/kubetaint/loader/internal/appset"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Expand has a worker work out the Applications of an ApplicationSet.
+func (r *Renderer) Expand(ctx context.Context, set appset.Job) manifest.Result {
+	result, err := r.Workers.Run(ctx, job{ApplicationSet: &set}, r.Timeout)
+	if err != nil {
+		return appset.OverLimit(set.Set, err.Error())
+	}
+	return result
+}

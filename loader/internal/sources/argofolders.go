@@ -1,0 +1,99 @@
+package sources
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/appset"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+// The Kustomize options that Argo CD writes into the kustomization, and that bear on pods or their names.
+var (
+	argoKustomizeScalars = []string{"namePrefix", "nameSuffix", "namespace"}
+	argoKustomizeLists   = []string{"patches", "components"}
+)
+
+// argoFolder asks for a kustomization or a folder of manifests. doubt says what else has a say in it, if anything does.
+func (in *input) argoFolder(app application, source *tree.Node, folder, doubt string) plan.Request {
+	options := source.Get("kustomize")
+	var request plan.Request
+	if virtual := in.argoKustomization(app, folder, options); virtual != nil {
+		request = in.newOverlay(&plan.Overlay{Overlay: in.VirtualOverlay(folder, virtual), Virtual: virtual})
+		request.Partial = doubt != "" || app.incomplete
+	} else if in.Kustomization(folder) != nil {
+		request.Target = &plan.Folder{Path: folder, Members: []string{folder}}
+		request.Partial = options.Has(argoKustomizeLists...) && (doubt != "" || app.incomplete) || options.Undecided()
+	} else {
+		directory := source.Get("directory")
+		members := in.resourcesOf(folderBuild{folder: folder, recursive: directory.Get("recurse").True()})
+		members = slices.DeleteFunc(members, func(path string) bool { return !argoDirectoryTakes(directory, folder, path) })
+		request.Target = &plan.Folder{Path: folder, Members: members}
+		if in.hasJsonnet(directory, folder) {
+			doubt = cmp.Or(doubt, "its folder holds Jsonnet, which is not evaluated")
+		}
+	}
+	request.Partial = request.Partial || source.Has("plugin")
+	request = in.claim(app.declaration, folder, request)
+	if doubt != "" {
+		request.Problems = unseen(app.declaration, doubt).Problems
+	}
+	return request
+}
+
+// argoKustomization returns a folder's kustomization as Argo CD edits it, or nil if it is built as it stands.
+func (in *input) argoKustomization(app application, folder string, options *tree.Node) *tree.Node {
+	if in.Kustomization(folder) == nil || options.Empty() {
+		return nil
+	}
+	virtual := in.kustomizationFor(folderBuild{folder: folder}, app.Span)
+	if virtual == nil {
+		return nil
+	}
+	edited := false
+	for _, key := range argoKustomizeScalars {
+		if value := options.Get(key); !value.Empty() && !value.Undecided() {
+			virtual.Set(key, value)
+			edited = true
+		}
+	}
+	if labels := options.Get("commonLabels"); labels.Is(tree.Map) && !labels.Empty() {
+		virtual.Set("commonLabels", appset.MergePatch(virtual.Get("commonLabels"), labels))
+		edited = true
+	}
+	for _, key := range argoKustomizeLists {
+		items := slices.Clone(options.Get(key).Elements())
+		if key == "components" && options.Get("ignoreMissingComponents").True() {
+			items = slices.DeleteFunc(items, func(item *tree.Node) bool { return !in.FS.Exists(filepath.Join(folder, item.Text)) })
+		}
+		if len(items) > 0 {
+			virtual.Set(key, &tree.Node{Kind: tree.List, Items: slices.Concat(virtual.Get(key).Elements(), items)})
+			edited = true
+		}
+	}
+	if !edited {
+		return nil
+	}
+	return virtual
+}
+
+// argoDirectoryTakes applies a directory source's include and exclude to a path.
+func argoDirectoryTakes(directory *tree.Node, folder, path string) bool {
+	name := model.Relative(folder, path)
+	include, exclude := directory.Scalar("include"), directory.Scalar("exclude")
+	return !appset.MatchesAcrossFolders(exclude, name) && (include == "" || appset.MatchesAcrossFolders(include, name))
+}
+
+func (in *input) hasJsonnet(directory *tree.Node, folder string) bool {
+	return slices.ContainsFunc(in.Walked, func(path string) bool {
+		if !strings.HasSuffix(path, ".jsonnet") {
+			return false
+		}
+		inReach := filepath.Dir(path) == folder || directory.Get("recurse").True() && model.Under(folder, path)
+		return inReach && argoDirectoryTakes(directory, folder, path)
+	})
+}
