@@ -37,7 +37,11 @@ func (x *expansion) fill(node *tree.Node, set parameters) *tree.Node {
 		if pair.Key.Text == "helm" {
 			x.parseHelmValues(pair.Value.Get("values"), value, set)
 		}
-		filled.Pairs = append(filled.Pairs, tree.Pair{Key: x.fill(pair.Key, set), Value: value})
+		key := x.fill(pair.Key, set)
+		if isParameter := isTemplate(pair.Value) && value.Span.Position() != pair.Value.Span.Position(); isParameter {
+			key = tree.NewString(key.Text, value.Span.Near("")) // a finding on the field as a whole belongs where its value is written
+		}
+		filled.Pairs = append(filled.Pairs, tree.Pair{Key: key, Value: value})
 	}
 	return &filled
 }
