@@ -38,12 +38,28 @@ func (x *expansion) fill(node *tree.Node, set parameters) *tree.Node {
 			x.parseHelmValues(pair.Value.Get("values"), value, set)
 		}
 		key := x.fill(pair.Key, set)
-		if isParameter := isTemplate(pair.Value) && value.Span.Position() != pair.Value.Span.Position(); isParameter {
-			key = tree.NewString(key.Text, value.Span.Near("")) // a finding on the field as a whole belongs where its value is written
+		if parameter := decidingParameter(pair, value); parameter != nil {
+			key = tree.NewString(key.Text, parameter.Span.Near(""))
 		}
 		filled.Pairs = append(filled.Pairs, tree.Pair{Key: key, Value: value})
 	}
 	return &filled
+}
+
+// decidingParameter returns the parameter at which a finding on a whole field belongs, if there is one:
+// that which is the field's value, or the first that is a value of a node selector.
+func decidingParameter(written tree.Pair, filled *tree.Node) *tree.Node {
+	if isTemplate(written.Value) && filled.Span.Position() != written.Value.Span.Position() {
+		return filled
+	}
+	if written.Key.Text == "nodeSelector" {
+		for i, label := range written.Value.Fields() {
+			if parameter := decidingParameter(label, filled.Pairs[i].Value); parameter != nil {
+				return parameter
+			}
+		}
+	}
+	return nil
 }
 
 // parseHelmValues parses values that are given as text, while it is still known where each piece came from.

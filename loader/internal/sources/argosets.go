@@ -25,6 +25,7 @@ type expansionKey struct {
 // argoClusters returns the clusters that deployed Secrets register, each once.
 func (in *input) argoClusters() (clusters []appset.Cluster) {
 	for d := range in.declarations(deploy.ArgoCluster) {
+		in.readsPlan = true
 		isDeployed := d.asker.Role == plan.Deployed || d.asker.Role == plan.Partial
 		isKnown := slices.ContainsFunc(clusters, func(other appset.Cluster) bool { return tree.Same(other.Root, d.Root) })
 		if isDeployed && !isKnown {
