@@ -12,6 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/helmfile"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 	"github.com/kubetaint/kubetaint/loader/internal/terraform"
@@ -37,6 +38,8 @@ type File struct {
 	Calls []string
 	// MaySuppress means that the file may hold a suppression, and OpenShift that it shows the platform to be that.
 	MaySuppress, OpenShift bool
+	// Helmfile means that the file is a Helmfile state.
+	Helmfile bool
 
 	surveyed bool
 	// refersTo holds the names of the ConfigMaps and Secrets that it may have Flux read.
@@ -61,6 +64,7 @@ func (x *Index) read(f *File) error {
 	f.MaySuppress = strings.Contains(content, "kubetaint:ignore") || strings.Contains(content, manifest.IgnoreAnnotation)
 	f.OpenShift = f.Chart == nil && strings.Contains(content, "openshift.io/") && openShiftAPI.MatchString(content)
 	f.refersTo = referredNames(content)
+	f.Helmfile = !f.Consumed && !x.IsStream(f.Path) && helmfile.IsState(f.Path, content)
 	if f.Format == Template && !f.Consumed {
 		f.Format = templateFormat(f.Path, content)
 	}

@@ -41,6 +41,14 @@ type Result struct {
 	Generated []deploy.Generated
 	// Unfinished means that patches or values which could not be applied may change the workloads.
 	Unfinished bool
+	// Evaluated is set by code that learns only as it runs which files it reads.
+	Evaluated Evaluated
+}
+
+// Evaluated holds the files that an evaluation came to.
+type Evaluated struct {
+	// Inputs feed all that it deploys. Included are no entry points of their own, and Consumes are judged only through renders.
+	Inputs, Included, Consumes []string
 }
 
 // Failed is the result of something that could not be read at all.
@@ -61,6 +69,9 @@ func (r *Result) Origins() (origins []model.Span) {
 	}
 	if r.Unit != nil {
 		origins = append(origins, model.FileStart(r.Unit.File))
+	}
+	if len(origins) == 0 && len(r.Evaluated.Inputs) > 0 {
+		return []model.Span{model.FileStart(r.Evaluated.Inputs[0])}
 	}
 	return origins
 }

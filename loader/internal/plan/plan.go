@@ -135,6 +135,9 @@ func (p *Plan) settleScope(known Files) {
 		if module := part.Module(); module != nil && module.CallsUnlisted {
 			part.Topics |= manifest.Cluster
 		}
+		if _, isState := part.Target.(*State); isState {
+			part.Topics |= manifest.Deployers
+		}
 		for _, path := range part.Inputs {
 			part.Topics |= known.Topics(path)
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 )
 
-// Target is what a request asks for: a Release, an Overlay, a Module, a Folder or Nothing.
+// Target is what a request asks for: a Release, an Overlay, a Module, a State, a Folder or Nothing.
 type Target interface {
 	// identity holds all that tells the target from others, in a form that fmt prints the same way each time.
 	identity() []any
@@ -93,6 +93,11 @@ type Module struct {
 }
 
 func (m *Module) identity() []any { return []any{"module", m.Folder, m.Variables, m.Unit} }
+
+// State is a Helmfile state, with all its environments.
+type State struct{ File string }
+
+func (s *State) identity() []any { return []any{"state", s.File} }
 
 // Folder is a folder that is deployed as it stands. It needs no render of its own.
 type Folder struct {

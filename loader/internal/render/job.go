@@ -10,6 +10,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helmfile"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
@@ -21,6 +22,7 @@ import (
 type job struct {
 	Chart   *helm.Job
 	Overlay *kustomize.Job
+	State   *helmfile.Job
 	Module  *terraform.Job
 	// Patches go with Chart, and are applied to its render.
 	Patches        []*tree.Node
@@ -40,6 +42,8 @@ func Serve() {
 			return charts.Run(*j.Chart)
 		case j.ApplicationSet != nil:
 			return appset.Run(*j.ApplicationSet)
+		case j.State != nil:
+			return helmfile.Run(*j.State)
 		case j.Module != nil:
 			return terraform.Run(*j.Module)
 		}
@@ -53,6 +57,9 @@ func (r *Renderer) jobFor(part *plan.Part) (job, model.Span) {
 	reader.Via = part.Via
 	if release := part.Release(); release != nil {
 		return job{Chart: r.chartJob(release, part.Role, reader), Patches: release.Patches}, chart.Anchor(r.Index.FS, release.Chart.Path)
+	}
+	if state, isState := part.Target.(*plan.State); isState {
+		return job{State: &helmfile.Job{FS: r.Index.FS, Reader: reader, File: state.File}}, model.FileStart(state.File)
 	}
 	if overlay := part.Overlay(); overlay != nil {
 		return job{Overlay: r.overlayJob(overlay, reader)}, overlay.Top().Anchor()

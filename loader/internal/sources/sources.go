@@ -23,6 +23,7 @@ var all = []source{
 	units,
 	flux,
 	argoApplications,
+	helmfiles,
 	installs,
 	flagged,
 	configured,
