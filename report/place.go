@@ -16,15 +16,17 @@ import (
 
 // jsonWorkload opens an item of the placements and of the changes.
 type jsonWorkload struct {
-	Object  model.ObjectRef `json:"object"`
-	File    string          `json:"file"`
-	Line    int             `json:"line"`
-	Cluster string          `json:"cluster"`
+	Object    model.ObjectRef `json:"object"`
+	File      string          `json:"file"`
+	Line      int             `json:"line"`
+	Cluster   string          `json:"cluster"`
+	Estimated bool            `json:"estimated"`
+	Component string          `json:"component"`
 }
 
 func newJSONWorkload(w *placement.Workload, cluster *model.Cluster, directory string) jsonWorkload {
 	span := w.Object.Span
-	return jsonWorkload{w.Object.ObjectRef, model.Relative(directory, span.File()), lineOf(span), cluster.Name}
+	return jsonWorkload{w.Object.ObjectRef, model.Relative(directory, span.File()), lineOf(span), cluster.Name, w.IsEstimated(), w.Component()}
 }
 
 type jsonPlacement struct {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/spell"
 )
 
 type jsonUnseen struct {
@@ -38,6 +39,18 @@ func sources(count int) string {
 	return strconv.Itoa(count) + " releases or folders"
 }
 
+// unseenClause says how much a run did not see, and what would show it.
+func unseenClause(summary model.Summary) string {
+	clause := "the workloads of " + sources(summary.Unseen) + " were not seen"
+	if summary.EstimatedReleases > 0 {
+		clause += " (" + spell.Count(summary.EstimatedReleases, "release") + " only estimated from values)"
+	}
+	if summary.Fetchable > 0 {
+		clause += fmt.Sprintf(", and --fetch renders %d of them", summary.Fetchable)
+	}
+	return clause
+}
+
 // unseen lists the first few things that a table leaves out.
 func (w tableWriter) unseen(all []model.Unseen) {
 	const most = 10
@@ -53,7 +66,7 @@ func (w tableWriter) unseen(all []model.Unseen) {
 		w.printf("\n")
 	}
 	w.table([]string{"NOT SEEN", "WHERE", "WHY"}, rows)
-	summary := "The workloads of " + sources(len(all)) + " were not seen, so this answer leaves them out"
+	summary := "The workloads of " + sources(len(all)) + " were not seen, so this answer has at most estimates of them"
 	if len(all) > most {
 		summary += fmt.Sprintf("; --format json lists the other %d", len(all)-most)
 	}

@@ -97,7 +97,7 @@ func summaryLine(result *model.Result, options Options) string {
 		clauses = append(clauses, fmt.Sprintf("%d not checked", summary.NotChecked))
 	}
 	if summary.Unseen > 0 {
-		clauses = append(clauses, "the workloads of "+sources(summary.Unseen)+" were not seen")
+		clauses = append(clauses, unseenClause(summary))
 	}
 	if summary.Suppressed > 0 {
 		clauses = append(clauses, fmt.Sprintf("%d suppressed", summary.Suppressed))

@@ -24,6 +24,11 @@ func workloadNames(workloads []*placement.Workload, directory string) map[*place
 			names[w] = short
 		}
 	}
+	for w := range names {
+		if w.IsEstimated() {
+			names[w] = strings.TrimSuffix(names[w]+" "+w.Component(), " ") + " (estimated)"
+		}
+	}
 	distinguish(names, func(w *placement.Workload) string { return strings.Join(w.Pod.Path, ".") })
 	distinguish(names, func(w *placement.Workload) string { return w.Object.Via })
 	distinguish(names, func(w *placement.Workload) string {

@@ -33,6 +33,10 @@ var ignoredTolerations = rule{
 			} else if len(value.Meant) > 0 {
 				finding.Hint = reads
 			}
+			if value.Guessed {
+				finding.Message = fmt.Sprintf("%q is a near miss of the key that charts read, so these tolerations very likely reach no pod", value.Path)
+				finding.Hint = fmt.Sprintf("write %s; if the chart does want this name, --fetch shows that", value.Meant[0])
+			}
 			if value.Doubtful {
 				finding.Severity = model.Note
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
 	"github.com/kubetaint/kubetaint/internal/spell"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
 var unschedulableWorkload = rule{
@@ -17,7 +18,9 @@ var unschedulableWorkload = rule{
 		Rationale: "Its pods stay Pending. It is an error if the cluster is complete. In a partial one it is a warning when the workload " +
 			"selects the tainted pools by a label that they declare, and otherwise a note. The tolerations that Kubernetes adds count, " +
 			"and passing states such as a cordon do not. " +
-			"It points at the selector if a release's values give it, and otherwise at the workload.",
+			"It points at the selector if a release's values give it, and otherwise at the workload. " +
+			"An estimated workload gets at most a warning: when it selects the tainted pools by a label, no list above it or in " +
+			"global would let it on, and it either sets a list of its own or meets a taint that charts do not commonly tolerate.",
 		Bad:          exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n",
 		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
 		NeedsCluster: true,
@@ -61,6 +64,8 @@ func unschedulableFinding(w placed, blocked []placement.Judged) model.Finding {
 	}
 	cause := fmt.Sprintf("it does not tolerate %s on %s", spell.Join(taints, "and"), pool)
 	switch {
+	case w.IsEstimated():
+		return estimatedFinding(w, blocked, finding, cause)
 	case w.cluster.Complete && w.IsDaemonSet():
 		finding.Message = fmt.Sprintf("%s fits no pool, so it gets no pods: %s", w.Object, cause)
 	case w.cluster.Complete && w.Pod.NodeName.Filled():
@@ -79,6 +84,27 @@ func unschedulableFinding(w placed, blocked []placement.Judged) model.Finding {
 		finding.Hint += "; if its pool is scaled to zero, give that pool with --cluster too"
 	}
 	return atSelector(w, finding)
+}
+
+// estimatedFinding completes a finding about a component, whose chart or operator may give it tolerations by default.
+func estimatedFinding(w placed, blocked []placement.Judged, finding model.Finding, cause string) model.Finding {
+	estimate := w.Pod.Estimate
+	isUncommon := func(taint *model.Taint) bool { return !wellknown.ToleratedByCharts(taint.Key.Text) }
+	selected, mayGetOn := false, false
+	for _, shape := range blocked {
+		selected = selected || w.SinglesOut(shape.Pools[0])
+		mayGetOn = mayGetOn || !estimate.SetsList && !slices.ContainsFunc(shape.Blockers, isUncommon)
+	}
+	finding.Span = w.Pod.Selection.Span.Or(estimate.Span)
+	finding.Subject = w.Object.Kind + " " + estimate.Component
+	if selected && !mayGetOn {
+		finding.Severity = model.Warning
+		finding.Message = fmt.Sprintf("%s (estimated) cannot run on the pools that it selects: %s", w.Workload, cause)
+		return finding
+	}
+	finding.Severity = model.Note
+	finding.Message = fmt.Sprintf("%s (estimated) fits no pool that is known, unless it tolerates more by default: %s", w.Workload, cause)
+	return finding
 }
 
 // atSelector moves a finding about a workload to its selector, if a release's values hold that.

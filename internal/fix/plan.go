@@ -156,10 +156,10 @@ func Edits(text *tree.Text, fix model.Fix, entry model.Span) []model.Edit {
 		return nil
 	}
 	written, before := text.Content[start:end], text.Content[lineStart(text.Content, start):start]
-	switch {
-	case fix.Kind == model.RemoveEntry:
+	switch fix.Kind {
+	case model.RemoveEntry:
 		return removal(text, fix, start, end)
-	case fix.Kind == model.QuoteText:
+	case model.QuoteText:
 		// A value that a template takes in may be used elsewhere as what it is, and a tag would overrule the quotes.
 		if written != fix.Old || !entry.Contains(fix.Span) && !strings.Contains(strings.ToLower(before), "value:") || strings.Contains(before, "!!") {
 			return nil

@@ -131,7 +131,7 @@ func NewResult(options Options, groups []*Group) *model.Result {
 		input := group.Input
 		summary.Files, summary.Charts, summary.Overlays = summary.Files+input.Files, summary.Charts+input.Charts, summary.Overlays+input.Overlays
 		summary.Workloads += countWorkloads(input)
-		summary.Unseen += len(input.Unseen())
+		countUnseen(summary, input)
 		summary.Pools += countPools(input.OwnClusters())
 		result.Clusters = append(result.Clusters, input.Clusters...)
 		for _, info := range group.rules {
@@ -141,6 +141,25 @@ func NewResult(options Options, groups []*Group) *model.Result {
 		}
 	}
 	return result
+}
+
+func countUnseen(summary *model.Summary, input *model.Input) {
+	for _, unseen := range input.Unseen() {
+		summary.Unseen++
+		if unseen.Estimated {
+			summary.EstimatedReleases++
+		}
+		if unseen.Fetchable {
+			summary.Fetchable++
+		}
+	}
+	for _, unit := range input.Units {
+		for _, object := range unit.Objects {
+			if object.IsEstimated() && unit.Scope != model.Context && !unit.Base {
+				summary.Estimated++
+			}
+		}
+	}
 }
 
 func countPools(clusters []*model.Cluster) (total int) {
@@ -156,7 +175,7 @@ func countWorkloads(input *model.Input) int {
 	for _, unit := range input.Units {
 		here := map[model.Position]int{}
 		for _, object := range unit.Objects {
-			if position := object.Span.Position(); len(object.Pods) > 0 && unit.Scope != model.Context {
+			if position := object.Span.Position(); len(object.Pods) > 0 && !object.IsEstimated() && unit.Scope != model.Context {
 				here[position]++
 				most[position] = max(most[position], here[position])
 			}

@@ -19,6 +19,8 @@ type UnreadValue struct {
 	Own bool
 	// Doubtful means that the value may be for a subchart of which another version was read.
 	Doubtful bool
+	// Guessed means that the chart is not at hand, and the key is a near miss of "tolerations".
+	Guessed bool
 }
 
 // TemplateBreak is a template that fails those who set a tolerations value.

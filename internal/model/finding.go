@@ -124,11 +124,16 @@ type Summary struct {
 	Workloads  int `json:"workloads"`
 	Pools      int `json:"pools"`
 	NotChecked int `json:"notChecked"`
-	Unseen     int `json:"unseen"`
-	Errors     int `json:"errors"`
-	Warnings   int `json:"warnings"`
-	Notes      int `json:"notes"`
-	Suppressed int `json:"suppressed"`
+	// Estimated counts the releases and custom resources whose workloads are only estimated.
+	Estimated int `json:"estimated"`
+	Unseen    int `json:"unseen"`
+	// EstimatedReleases and Fetchable count those of Unseen that are estimated, and that fetching their charts would render.
+	EstimatedReleases int `json:"-"`
+	Fetchable         int `json:"-"`
+	Errors            int `json:"errors"`
+	Warnings          int `json:"warnings"`
+	Notes             int `json:"notes"`
+	Suppressed        int `json:"suppressed"`
 }
 
 // Names of the rules that the pipeline and the reports treat apart.

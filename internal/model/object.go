@@ -63,6 +63,8 @@ type Pod struct {
 	Completed bool
 	// Static means that a kubelet runs the pod from a file, whatever taints its node has.
 	Static bool
+	// Estimate is set if the pod's template is not in the files.
+	Estimate *Estimate
 }
 
 // Selection is the labels that a pod asks of a node.

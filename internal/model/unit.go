@@ -60,6 +60,8 @@ type Problem struct {
 	Broken bool
 	// Limit means that the fault is its size or its depth, whatever it was meant to be.
 	Limit bool
+	// Fetchable means that a chart is missing whose address is known.
+	Fetchable bool
 	// Unseen is set if the problem hides workloads. It names the release, generator or base that makes them.
 	Unseen *ObjectRef
 }
@@ -69,6 +71,8 @@ type Unseen struct {
 	Object ObjectRef
 	Span   Span
 	Reason string
+	// Fetchable means that fetching a chart would show its workloads, and Estimated that its values show some.
+	Fetchable, Estimated bool
 }
 
 // Unseen returns, once each and in the order of their places, what the paths stand for and is not seen.
@@ -81,7 +85,7 @@ func (i *Input) Unseen() []Unseen {
 	}
 	compare := func(a, b Unseen) int {
 		return cmp.Or(a.Span.Position().Compare(b.Span.Position()),
-			cmp.Compare(a.Object.String(), b.Object.String()), cmp.Compare(a.Object.Namespace, b.Object.Namespace), cmp.Compare(a.Object.Via, b.Object.Via))
+			cmp.Compare(a.Object.String(), b.Object.String()), cmp.Compare(a.Object.Namespace, b.Object.Namespace))
 	}
 	slices.SortStableFunc(all, compare)
 	return slices.CompactFunc(all, func(a, b Unseen) bool { return compare(a, b) == 0 })

@@ -10,9 +10,9 @@ import (
 
 func taint(key, effect string) model.Taint { return model.NewTaint(key, "", effect, model.Span{}) }
 
-// poolWith returns a pool that has the label pool=NAME.
-func poolWith(name string, taints ...model.Taint) *model.Pool {
-	return &model.Pool{Name: name, Taints: taints, Labels: map[string]string{"pool": name}, LabelsKnown: model.Closed}
+// poolWith returns a pool that has the label pool=a.
+func poolWith(taints ...model.Taint) *model.Pool {
+	return &model.Pool{Name: "a", Taints: taints, Labels: map[string]string{"pool": "a"}, LabelsKnown: model.Closed}
 }
 
 func objectOf(kind string, pod model.Pod) *model.Object {
@@ -91,7 +91,7 @@ func TestFactsOfOneClusterDoNotShowInAnother(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			// The clusters share their pool, so that what a view remembers of it would show too.
-			pools := []*model.Pool{poolWith("a", taint("gpu", model.NoSchedule))}
+			pools := []*model.Pool{poolWith(taint("gpu", model.NoSchedule))}
 			here := &model.Cluster{Pools: pools}
 			elsewhere := &model.Cluster{Pools: pools}
 			views := viewsWith(c.facts, here, elsewhere)
@@ -141,7 +141,7 @@ func TestWhichTaintsPass(t *testing.T) {
 		"a pool declares the cordon": {key: cordon},
 	} {
 		t.Run(name, func(t *testing.T) {
-			pool := poolWith("a", taint(c.key, model.NoSchedule))
+			pool := poolWith(taint(c.key, model.NoSchedule))
 			pool.Format = c.format
 			cluster := &model.Cluster{Pools: []*model.Pool{pool}}
 			if got := viewsWith(c.facts, cluster).Of(cluster).Passing(pool, &pool.Taints[0]); got != c.want {
@@ -169,7 +169,7 @@ func TestAnIncidentalPoolCountsOnlyIfAskedForOrStated(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			pool := poolWith("a", taint("gpu", model.NoSchedule))
+			pool := poolWith(taint("gpu", model.NoSchedule))
 			pool.Incidental = c.incidental
 			if !c.forTests {
 				pool.Labels[wellknown.ComputeClass] = "a"
@@ -198,7 +198,7 @@ func TestWhatGetsPastATaintWithoutAToleration(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for effect, want := range map[string]Answer{model.NoSchedule: c.noSchedule, model.NoExecute: c.noExecute} {
-				node := poolWith("a", taint("gpu", effect))
+				node := poolWith(taint("gpu", effect))
 				node.Format = model.NodeFormat
 				cluster := &model.Cluster{Pools: []*model.Pool{node}}
 				if got := bestFit(viewsWith(model.Contents{}, cluster).Of(cluster), objectOf("Pod", c.pod)); got != want {

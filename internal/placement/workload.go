@@ -30,7 +30,31 @@ func exists(key, effect, seconds string) model.Toleration {
 	}
 }
 
+// String names the workload in a sentence.
+func (w *Workload) String() string {
+	if w.Component() == "" {
+		return w.Object.String()
+	}
+	return "component " + w.Component() + " of " + w.Object.String()
+}
+
+// IsEstimated reports whether the workload's pod template is not in the files.
+func (w *Workload) IsEstimated() bool { return w.Pod.Estimate != nil }
+
+// Component returns the dotted path of an estimated workload's mapping, or nothing.
+func (w *Workload) Component() string {
+	if !w.IsEstimated() {
+		return ""
+	}
+	return w.Pod.Estimate.Component
+}
+
 func (w *Workload) addOwn() {
+	if estimate := w.Pod.Estimate; estimate != nil {
+		w.Tolerations = slices.Clone(estimate.Tolerations)
+		w.possible = append(w.possible, estimate.Possible...)
+		return
+	}
 	path := append(slices.Clip(w.Pod.Path), "tolerations")
 	for _, list := range w.Object.Lists {
 		if slices.Equal(list.Path, path) {

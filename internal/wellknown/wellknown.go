@@ -65,6 +65,13 @@ func Passing(key string) bool {
 	return taint.Kind == "lifecycle" || taint.Kind == "startup"
 }
 
+// ToleratedByCharts reports whether charts commonly tolerate a key by default.
+func ToleratedByCharts(key string) bool {
+	taint, _ := Lookup(key)
+	isControlPlane := slices.Contains([]string{ControlPlane, Master, "node-role.kubernetes.io/controlplane", "node-role.kubernetes.io/etcd"}, key)
+	return isControlPlane || key == "CriticalAddonsOnly" || taint.Kind == "hardware" || Passing(key)
+}
+
 // Misspelt returns the well-known key that key is a likely typo of, or nothing.
 func Misspelt(key string) string {
 	for _, taint := range taints() {

@@ -27,9 +27,11 @@ var (
 	FluxKustomization  = Kind{"kustomize.toolkit.fluxcd.io", "Kustomization"}
 	ArgoApplication    = Kind{"argoproj.io", "Application"}
 	ArgoApplicationSet = Kind{"argoproj.io", "ApplicationSet"}
+	K3sHelmChart       = Kind{"helm.cattle.io", "HelmChart"}
+	K3sHelmChartConfig = Kind{"helm.cattle.io", "HelmChartConfig"}
 )
 
-var kinds = []Kind{FluxGitRepository, FluxHelmRelease, FluxKustomization, ArgoApplication, ArgoApplicationSet}
+var kinds = []Kind{FluxGitRepository, FluxHelmRelease, FluxKustomization, ArgoApplication, ArgoApplicationSet, K3sHelmChart, K3sHelmChartConfig}
 
 // Is reports whether the declaration is of a kind.
 func (d Declaration) Is(kind Kind) bool { return d.Group == kind.Group && d.Kind == kind.Name }

@@ -3,6 +3,7 @@ package deploy
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
@@ -78,3 +79,8 @@ func (s Set) Tree() *tree.Node {
 	}
 	return root
 }
+
+var indexedKey = regexp.MustCompile(`\[\d+\][.=\[]`)
+
+// HasIndex reports whether the flag sets items of a list by their index, and so keeps the others.
+func (s Set) HasIndex() bool { return indexedKey.MatchString(s.Text) }

@@ -22,6 +22,8 @@ import (
 type Job struct {
 	FS     vfs.FS
 	Reader manifest.Reader
+	// Object names the release as a whole.
+	Object model.ObjectRef
 	// Chart is a folder or an archive.
 	Chart string
 	// Named means that the user asked for this very chart, so its being broken is an error.
@@ -98,7 +100,7 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 
 	release := r.newRelease(job, loaded)
 	rescue := &rescuer{release: release, unrendered: unrendered, result: &result}
-	rescue.reportAbsentDependencies(loaded, nil)
+	result.Merge(estimateAbsent(release, job.Object))
 	rescue.auditor = audit.Begin(release, &result)
 	documents := rescue.renderWhatWorks()
 	trace.Documents(release, documents)

@@ -1,13 +1,10 @@
 package helm
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/audit"
-	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
@@ -160,23 +157,4 @@ func (r *rescuer) reportUnparsable(document *render.Document) {
 		Message: "what this template renders is not YAML: " + document.Err.Message,
 		Broken:  isChartsFault || document.Err.Limit,
 	})
-}
-
-func (r *rescuer) reportAbsentDependencies(parent *chart.Chart, prefix []string) {
-	for _, dependency := range parent.Dependencies() {
-		steps := append(slices.Clone(prefix), dependency.Name)
-		if dependency.Chart != nil {
-			r.reportAbsentDependencies(dependency.Chart, steps)
-			continue
-		}
-		const message = "the dependency %q is not in charts/ or the repository, so the chart is rendered without it"
-		r.report(model.Problem{
-			Span:    dependency.Span,
-			Message: fmt.Sprintf(message, dependency.Name),
-			Hint:    "run helm dependency build",
-		})
-		for _, layer := range r.release.Values.Layers {
-			r.unrendered.readValues(layer.At(steps))
-		}
-	}
 }

@@ -85,7 +85,7 @@ func (o *overlay) readSources() {
 	for _, reference := range o.References {
 		switch {
 		case reference.Role == Chart && reference.Problem != nil:
-			o.result.Merge(o.Reader.Values(reference.item.Get("valuesInline")))
+			defer o.estimateChart(reference) // once the patches are known
 		case reference.Role == Chart:
 			o.renderChart(reference)
 		case reference.Problem != nil, reference.Role != Resource && reference.Role != Patch:

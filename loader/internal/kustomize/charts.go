@@ -3,15 +3,20 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/estimate"
 	helmchart "github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // addChart adds the references of an item of helmCharts. Kustomize keeps a chart that it has pulled under its version.
@@ -24,30 +29,49 @@ func (f *File) addChart(fsys vfs.FS, item *tree.Node) {
 	if item.Has("repo") && item.Has("version") {
 		home = filepath.Join(home, name.Text+"-"+item.Scalar("version"))
 	}
+	chart := Reference{Role: Chart, Text: name, item: item}
 	if resolved, err := fsys.Resolve(filepath.Join(home, name.Text, "Chart.yaml")); err == nil {
-		f.References = append(f.References, Reference{Role: Chart, Path: filepath.Dir(resolved), Text: name, item: item})
-		for _, values := range append([]*tree.Node{item.Get("valuesFile")}, item.Get("additionalValuesFiles").Elements()...) {
-			if values.Is(tree.String) {
-				f.References = append(f.References, f.resolve(fsys, Reference{Role: Values, Text: values, item: item}))
-			}
-		}
-		return
+		chart.Path = filepath.Dir(resolved)
+	} else {
+		chart.Problem = new(estimate.NotAtHand(releaseOf(item), name.Span, remoteChart(item)))
 	}
-	f.References = append(f.References, Reference{Role: Chart, Text: name, item: item, Problem: &model.Problem{
-		Span: name.Span, Message: fmt.Sprintf("the chart %q is remote and is not fetched", name.Text),
-		Hint:   "to check it, pipe kustomize build --enable-helm to kubetaint -",
-		Unseen: &model.ObjectRef{Kind: "chart", Name: name.Text},
-	}})
+	f.References = append(f.References, chart)
+	for _, values := range append([]*tree.Node{item.Get("valuesFile")}, item.Get("additionalValuesFiles").Elements()...) {
+		if values.Is(tree.String) {
+			f.References = append(f.References, f.resolve(fsys, Reference{Role: Values, Text: values, item: item}))
+		}
+	}
 }
 
-// renderChart makes a source of a local chart's output, since Kustomize itself would run the helm program.
-func (o *overlay) renderChart(chart Reference) {
-	job := o.Release
-	job.FS, job.Reader, job.Chart, job.Dependencies = o.FS, o.Reader, chart.Path, o.Dependencies[chart.Path]
-	job.ReleaseName, job.Namespace = chart.item.Scalar("releaseName"), chart.item.Scalar("namespace")
-	job.Reader.Exhaustive = true // a patch may name any of its objects
+// releaseOf names an item of helmCharts.
+func releaseOf(item *tree.Node) model.ObjectRef {
+	return model.ObjectRef{Kind: "release", Name: cmp.Or(item.Scalar("releaseName"), item.Scalar("name")), Namespace: item.Scalar("namespace")}
+}
+
+func remoteChart(item *tree.Node) deploy.RemoteChart {
+	return deploy.NewRemoteChart(item.Scalar("repo"), item.Scalar("name"), item.Scalar("version"))
+}
+
+// estimateChart reads the values of a chart that is not at hand. The sources must have been read.
+func (o *overlay) estimateChart(chart Reference) {
+	values, complete := o.valuesOf(chart)
+	isPatched := slices.ContainsFunc(o.sources, func(source *input) bool {
+		return source.Role == Patch && words.MentionsPlacement(source.text.Content)
+	})
+	release := estimate.Release{Object: releaseOf(chart.item), Span: chart.Text.Span, Values: values, Partial: isPatched || !complete}
+	release.Object.Via = o.Reader.Via
+	o.result.Merge(estimate.Read(o.Reader, release))
+}
+
+// valuesOf returns the layers of an item of helmCharts, and whether all could be read.
+func (o *overlay) valuesOf(chart Reference) (layers []*tree.Node, complete bool) {
+	complete = true
 	for _, reference := range o.References {
-		if reference.Role != Values || reference.item != chart.item || reference.Path == "" {
+		if reference.Role != Values || reference.item != chart.item {
+			continue
+		}
+		if reference.Path == "" {
+			complete = false
 			continue
 		}
 		text, err := o.FS.Text(reference.Path)
@@ -56,19 +80,36 @@ func (o *overlay) renderChart(chart Reference) {
 			values, err = helmchart.ParseValues(text)
 		}
 		if err != nil {
-			o.result.Problems = append(o.result.Problems, vfs.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err))
-			o.result.Unfinished = true
+			problem := vfs.Unreadable(reference.Text.Span, fmt.Sprintf("%q", reference.Text.Text), err)
+			if fault, isSyntax := errors.AsType[*tree.Error](err); isSyntax && manifest.IsLoadError(text.Content, fault) {
+				problem.Span, problem.Broken = fault.Span, true
+			}
+			o.result.Problems = append(o.result.Problems, problem)
+			complete = false
 			continue
 		}
-		job.Values = append(job.Values, values)
+		layers = append(layers, values)
 	}
 	if inline := chart.item.Get("valuesInline"); inline.Is(tree.Map) {
-		position := min(len(job.Values), 1)
+		position := min(len(layers), 1)
 		if !chart.item.Has("valuesFile") || chart.item.Scalar("valuesMerge") == "merge" {
 			position = 0
 		}
-		job.Values = slices.Insert(job.Values, position, inline)
+		layers = slices.Insert(layers, position, inline)
 	}
+	return layers, complete
+}
+
+// renderChart makes a source of a local chart's output, since Kustomize itself would run the helm program.
+func (o *overlay) renderChart(chart Reference) {
+	job := o.Release
+	job.FS, job.Reader, job.Chart, job.Dependencies = o.FS, o.Reader, chart.Path, o.Dependencies[chart.Path]
+	job.ReleaseName, job.Namespace = chart.item.Scalar("releaseName"), chart.item.Scalar("namespace")
+	job.Reader.Exhaustive = true // a patch may name any of its objects
+	job.Object = releaseOf(chart.item)
+	var complete bool
+	job.Values, complete = o.valuesOf(chart)
+	o.result.Unfinished = o.result.Unfinished || !complete
 	documents, result := o.renderer.Render(job)
 	result.Missed = nil // a patch may give those pods their tolerations
 	o.result.Merge(result)

@@ -113,3 +113,8 @@ func (c Closure) Problems(named bool) []model.Problem {
 	}
 	return problems
 }
+
+// HasCharts reports whether the build has items of helmCharts.
+func (c Closure) HasCharts() bool {
+	return slices.ContainsFunc(c.References, func(reference Reference) bool { return reference.Role == Chart })
+}

@@ -50,6 +50,8 @@ func (s scanner) enter(at tree.Visit) bool {
 		return false
 	case s.holder != nil:
 		return s.enterKnownKind(at)
+	case name == "tolerations" && s.outsideValues(at):
+		return false
 	case name == "tolerations" && s.mustBeList(at), entry.NamesTolerations(name) && name != "clusterTolerations" && entry.ListLike(node):
 		s.addField(at)
 		return false

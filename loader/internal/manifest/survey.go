@@ -73,7 +73,7 @@ func surveyWords(content string) Topics {
 	if pools.Mentioned(content) || bearsOnOtherPods(content, topics) {
 		topics |= Cluster
 	}
-	if containsAny(content, ".fluxcd.io/", "fluxcd.controlplane.io/") || containsAny(content, "argoproj.io/") && containsAny(content, "Application") {
+	if containsAny(content, ".fluxcd.io/", "fluxcd.controlplane.io/", "helm.cattle.io/") || containsAny(content, "argoproj.io/") && containsAny(content, "Application") {
 		topics |= Deployers
 	}
 	return topics

@@ -39,6 +39,9 @@ func (p *Part) Standing() Role {
 	if p.Role != Deployed || p.Result == nil || p.File != nil {
 		return p.Role
 	}
+	if release := p.Release(); release != nil && release.Chart == nil {
+		return Deployed // an estimate allows for what it cannot read
+	}
 	if p.Partial || p.Result.Unfinished || len(p.Problems) > 0 {
 		return Partial
 	}
@@ -50,11 +53,9 @@ func (p *Part) IsDeployed() bool { return p.Standing() == Deployed }
 
 // needsRender reports whether there is anything for a worker to do.
 func (p *Part) needsRender() bool {
-	switch target := p.Target.(type) {
+	switch p.Target.(type) {
 	case *Folder, Nothing:
 		return false
-	case *Release:
-		return target.Chart != nil
 	}
 	return true
 }

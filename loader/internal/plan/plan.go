@@ -138,6 +138,9 @@ func (p *Plan) settleScope(known Files) {
 		if _, isState := part.Target.(*State); isState {
 			part.Topics |= manifest.Deployers
 		}
+		if overlay := part.Overlay(); overlay != nil && overlay.HasCharts() {
+			part.Topics |= manifest.Workloads | manifest.Entries // a chart's words are not among the inputs
+		}
 		for _, path := range part.Inputs {
 			part.Topics |= known.Topics(path)
 		}

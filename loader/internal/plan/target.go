@@ -44,6 +44,16 @@ func (r *Release) Files() (files []string) {
 	return files
 }
 
+// Roots returns the layers of values that could be read.
+func (r *Release) Roots() (roots []*tree.Node) {
+	for _, values := range r.Values {
+		if values.Root != nil {
+			roots = append(roots, values.Root)
+		}
+	}
+	return roots
+}
+
 func (r *Release) identity() []any {
 	identity := []any{"release", r.Remote, r.Name, r.Namespace, r.KubeVersion, r.APIVersions, r.ReplacesDefaults, r.Named}
 	if r.Chart != nil {

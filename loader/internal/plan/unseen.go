@@ -14,16 +14,19 @@ func (p *Part) Unseen(contents model.Contents) (unseen []model.Unseen) {
 	if !p.runs() {
 		return nil
 	}
-	add := func(object model.ObjectRef, span model.Span, reason string) {
+	add := func(object model.ObjectRef, problem model.Problem) {
 		if !slices.ContainsFunc(unseen, func(other model.Unseen) bool { return other.Object == object }) {
-			unseen = append(unseen, model.Unseen{Object: object, Span: span, Reason: reason})
+			isEstimated := slices.ContainsFunc(contents.Objects, func(other *model.Object) bool {
+				return other.IsEstimated() && other.Kind == object.Kind && other.Name == object.Name
+			})
+			unseen = append(unseen, model.Unseen{Object: object, Span: problem.Span, Reason: problem.Message, Fetchable: problem.Fetchable, Estimated: isEstimated})
 		}
 	}
 	for _, problem := range contents.Problems {
 		if problem.Unseen != nil {
-			add(*problem.Unseen, problem.Span, problem.Message)
+			add(*problem.Unseen, problem)
 		} else if p.Release() != nil || p.Overlay() != nil || p.Topics.Has(manifest.Workloads|manifest.Deployers) {
-			add(p.subject(), problem.Span, problem.Message)
+			add(p.Subject(), problem)
 		}
 	}
 	if len(unseen) > 0 || p.Standing() != Partial {
@@ -31,13 +34,16 @@ func (p *Part) Unseen(contents model.Contents) (unseen []model.Unseen) {
 	}
 	// What needs no note, such as encrypted values, still keeps workloads out of the tables.
 	if index := slices.IndexFunc(contents.Objects, func(object *model.Object) bool { return len(object.Pods) > 0 }); index >= 0 {
-		add(p.subject(), p.Origin.Or(contents.Objects[index].Span), "the pods of "+p.subject().String()+" are not placed: values or patches that cannot be applied have a say")
+		add(p.Subject(), model.Problem{
+			Span:    p.Origin.Or(contents.Objects[index].Span),
+			Message: "the pods of " + p.Subject().String() + " are not placed: values or patches that cannot be applied have a say",
+		})
 	}
 	return unseen
 }
 
-// subject names a part as a whole.
-func (p *Part) subject() model.ObjectRef {
+// Subject names a part as a whole.
+func (p *Part) Subject() model.ObjectRef {
 	switch {
 	case p.Declared.Kind != "":
 		return p.Declared

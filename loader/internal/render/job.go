@@ -56,7 +56,7 @@ func (r *Renderer) jobFor(part *plan.Part) (job, model.Span) {
 	reader := r.Index.Reader
 	reader.Via = part.Via
 	if release := part.Release(); release != nil {
-		return job{Chart: r.chartJob(release, part.Role, reader), Patches: release.Patches}, chart.Anchor(r.Index.FS, release.Chart.Path)
+		return job{Chart: r.chartJob(part, reader), Patches: release.Patches}, chart.Anchor(r.Index.FS, release.Chart.Path)
 	}
 	if state, isState := part.Target.(*plan.State); isState {
 		return job{State: &helmfile.Job{FS: r.Index.FS, Reader: reader, File: state.File}}, model.FileStart(state.File)
@@ -69,8 +69,10 @@ func (r *Renderer) jobFor(part *plan.Part) (job, model.Span) {
 	return job{Module: evaluation}, model.FileStart(part.Inputs[0])
 }
 
-func (r *Renderer) chartJob(release *plan.Release, role plan.Role, reader manifest.Reader) *helm.Job {
+func (r *Renderer) chartJob(part *plan.Part, reader manifest.Reader) *helm.Job {
+	release, role := part.Release(), part.Role
 	j := &helm.Job{
+		Object:           part.Subject(),
 		FS:               r.Index.FS,
 		Reader:           reader,
 		Chart:            release.Chart.Path,
@@ -80,16 +82,12 @@ func (r *Renderer) chartJob(release *plan.Release, role plan.Role, reader manife
 		IsDependency:     r.Index.IsDependency(release.Chart),
 		Sample:           role == plan.Sample,
 		ReplacesDefaults: release.ReplacesDefaults,
+		Values:           release.Roots(),
 		Sets:             release.Sets,
 		ReleaseName:      release.Name,
 		Namespace:        release.Namespace,
 		KubeVersion:      cmp.Or(release.KubeVersion, r.Index.Config.KubeVersion),
 		APIVersions:      slices.Concat(r.APIVersions, release.APIVersions),
-	}
-	for _, values := range release.Values {
-		if values.Root != nil {
-			j.Values = append(j.Values, values.Root)
-		}
 	}
 	// A sample's shortcuts hold for one file of values, and a script's trial may have any.
 	j.Sample = j.Sample && len(j.Values) == 1 && len(j.Sets) == 0

@@ -2,16 +2,21 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/estimate"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/parallel"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
+	"github.com/kubetaint/kubetaint/loader/internal/terraform"
 	"github.com/kubetaint/kubetaint/loader/internal/worker"
 )
 
@@ -43,6 +48,11 @@ func (r *Renderer) Render(ctx context.Context, parts []*plan.Part, wanted func(*
 }
 
 func (r *Renderer) render(ctx context.Context, part *plan.Part) (*manifest.Result, error) {
+	if release := part.Release(); release != nil && release.Chart == nil {
+		result := estimate.Read(r.Index.Reader, estimateOf(part, release))
+		terraform.RewordHints(result.Contents)
+		return &result, nil
+	}
 	job, anchor := r.jobFor(part)
 	result, err := r.Workers.Run(ctx, job, r.Timeout)
 	if limit, passed := errors.AsType[*worker.LimitError](err); passed {
@@ -54,4 +64,21 @@ func (r *Renderer) render(ctx context.Context, part *plan.Part) (*manifest.Resul
 		}), nil
 	}
 	return &result, err
+}
+
+// estimateOf describes a release whose chart is not at hand. It runs no template, so it needs no worker.
+func estimateOf(part *plan.Part, release *plan.Release) estimate.Release {
+	hasUnreadValues := slices.ContainsFunc(part.Problems, func(problem model.Problem) bool { return problem.Unseen == nil })
+	patchesPlacement := slices.ContainsFunc(release.Patches, func(patch *tree.Node) bool { return words.MentionsPlacement(patch.Scalar("patch")) })
+	object := part.Declared
+	if !tree.HasPlaceholder(release.Namespace) {
+		object.Namespace = cmp.Or(release.Namespace, object.Namespace)
+	}
+	return estimate.Release{
+		Object:  object,
+		Span:    part.Origin,
+		Values:  release.Roots(),
+		Sets:    release.Sets,
+		Partial: part.Partial || hasUnreadValues || patchesPlacement,
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -13,6 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/estimate"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
@@ -59,14 +59,8 @@ func (r *draft) request(d declaration) plan.Request {
 	request := r.Request
 	request.Asker, request.Origin, request.Declared = d.asker.Key, d.Span, d.ObjectRef
 	if r.Chart == nil {
-		// With no chart to decide what they mean, the values are checked where they stand.
-		request.Consumes, request.TakesValues = nil, false
-		chart := "its chart"
-		if r.Remote.Name != "" {
-			chart = "the chart " + strconv.Quote(r.Remote.Name)
-		}
-		message := fmt.Sprintf("the pods of %s are not seen: %s is not in the repository", d, chart)
-		request.Problems = append(request.Problems, model.NewUnseen(d.ObjectRef, d.Span, message))
+		request.Via = d.String()
+		request.Problems = append(request.Problems, estimate.NotAtHand(d.ObjectRef, d.Span, r.Remote))
 		return request
 	}
 	request.Via = r.in.Show(r.Chart.Path) + " with " + d.String()

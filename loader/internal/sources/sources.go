@@ -24,6 +24,7 @@ var all = []source{
 	flux,
 	argoApplications,
 	helmfiles,
+	k3sCharts,
 	installs,
 	flagged,
 	configured,

@@ -6,8 +6,8 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
-// rewordHints turns the hints that speak of YAML into those for Terraform.
-func rewordHints(contents model.Contents) {
+// RewordHints turns the hints that speak of YAML into those for Terraform.
+func RewordHints(contents model.Contents) {
 	reword := func(defects []model.Defect, forLists string) {
 		for i := range defects {
 			switch defect := &defects[i]; {

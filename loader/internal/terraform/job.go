@@ -63,7 +63,7 @@ func Run(job Job) (result manifest.Result) {
 		} else if cause != nil {
 			panic(cause)
 		}
-		rewordHints(e.result.Contents)
+		RewordHints(e.result.Contents)
 		e.result.Pools = pools.WithoutStandIns(e.result.Pools)
 		result = e.result
 	}()

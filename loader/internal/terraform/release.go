@@ -7,6 +7,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
+	"github.com/kubetaint/kubetaint/loader/internal/estimate"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
 
@@ -56,8 +57,23 @@ func (m *module) release(r pools.Resource) {
 		install.Chart = m.resolve(chart)
 	} else {
 		install.Remote = deploy.NewRemoteChart(r.Body.Scalar("repository"), chart.Scalar(), r.Body.Scalar("version"))
+		result.Objects[0].Lists = append(result.Objects[0].Lists, estimate.ListsInText(setTexts(r, values), m.Reader.Comparisons)...)
 	}
 	m.result.Installs = append(m.result.Installs, install)
+}
+
+// setTexts returns the strings among some values that a set block gave.
+func setTexts(r pools.Resource, values *tree.Node) *tree.Node {
+	texts := &tree.Node{Kind: tree.Map}
+	for _, key := range setArguments {
+		for _, set := range r.Body.Get(key).Elements() {
+			name := set.Get("name")
+			if text := values.At(name.Scalar()).Value; name.Is(tree.String) && text.Is(tree.String) {
+				setAt(texts, name, text)
+			}
+		}
+	}
+	return texts
 }
 
 func mergeValues(into, from *tree.Node) {

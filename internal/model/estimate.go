@@ -1,0 +1,17 @@
+package model
+
+// Estimate is what is known of a component: a mapping with a selector or tolerations, whose pods are made by
+// something that is not in the files, such as a remote chart or an operator.
+type Estimate struct {
+	// Component is the mapping's dotted path in the values, or under spec. It is empty at the top.
+	Component string
+	// Span is where the component is written.
+	Span Span
+	// Tolerations are those that its pods get for certain, and Possible those that they may be handed too.
+	Tolerations, Possible []Toleration
+	// SetsList means that the component has a list of its own, which replaces any default.
+	SetsList bool
+}
+
+// IsEstimated reports whether the object's pods are only estimated.
+func (o *Object) IsEstimated() bool { return len(o.Pods) > 0 && o.Pods[0].Estimate != nil }

@@ -1,0 +1,187 @@
+// Package estimate reads the values of a release whose chart is not at hand. It checks what needs no chart,
+// and makes an estimated workload of each component.
+package estimate
+
+import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// Release is a release of a chart that is not at hand.
+type Release struct {
+	Object model.ObjectRef
+	Span   model.Span
+	// Values and Sets are from the weakest to the strongest.
+	Values []*tree.Node
+	Sets   []deploy.Set
+	// Globals are a parent chart's global values. They count for the components, but the parent checks them.
+	Globals []*tree.Node
+	// Partial means that values which cannot be read have a say too.
+	Partial bool
+}
+
+// NotAtHand is the problem of a release whose chart is neither in the repository nor in the cache.
+func NotAtHand(object model.ObjectRef, span model.Span, chart deploy.RemoteChart) model.Problem {
+	name := "its chart"
+	if chart.Name != "" {
+		name = "the chart " + validate.Quote(chart.Name)
+	}
+	problem := model.NewUnseen(object, span, "only the values of "+object.String()+" are checked: "+name+" is not in the repository")
+	if chart.Name != "" && chart.Repository != "" {
+		problem.Hint, problem.Fetchable = "--fetch downloads the chart and renders it", true
+	}
+	return problem
+}
+
+// Read checks a release's values, and estimates its workloads.
+func Read(reader manifest.Reader, release Release) manifest.Result {
+	values := &tree.Node{Kind: tree.Map, Span: release.Span}
+	var result manifest.Result
+	for _, layer := range release.Values {
+		merge(values, layer, false)
+		result.Merge(reader.Losses(layer))
+	}
+	for _, set := range release.Sets {
+		merge(values, set.Tree(), set.HasIndex())
+	}
+	if release.Partial && len(release.Sets) > 0 {
+		leaveRoom(values)
+	}
+
+	object := reader.Values(values).Objects[0]
+	object.ObjectRef, object.Span, object.Losses = release.Object, release.Span, nil
+	object.Pods = components(reader, values, release)
+	object.Lists = append(object.Lists, replacedLists(reader, release.Values, object.Lists)...)
+	for _, set := range release.Sets {
+		object.Lists = append(object.Lists, ListsInText(set.Tree(), reader.Comparisons)...)
+	}
+	result.Objects = append(result.Objects, object)
+	result.Unread = nearMisses(values)
+	return result
+}
+
+func components(reader manifest.Reader, values *tree.Node, release Release) []model.Pod {
+	withGlobals := &tree.Node{Kind: tree.Map, Span: values.Span, Pairs: slices.Clone(values.Pairs)}
+	for _, layer := range release.Globals {
+		merge(withGlobals, layer, false)
+	}
+	// Whether a dependency reads its parent's global selector is not known, so that is no component of its own.
+	return slices.DeleteFunc(reader.Components(withGlobals, release.Partial), func(pod model.Pod) bool {
+		return release.Globals != nil && len(pod.Path) > 0 && pod.Path[0] == "global"
+	})
+}
+
+// merge lays one map over another as Helm does. With byIndex, a list changes the items that it has, as --set does.
+func merge(into, from *tree.Node, byIndex bool) {
+	for _, pair := range from.Fields() {
+		index := slices.IndexFunc(into.Pairs, func(earlier tree.Pair) bool { return earlier.Key.Text == pair.Key.Text })
+		if index < 0 {
+			into.Pairs = append(into.Pairs, tree.Pair{Key: pair.Key, Value: pair.Value})
+		} else {
+			into.Pairs[index] = tree.Pair{Key: pair.Key, Value: merged(into.Pairs[index].Value, pair.Value, byIndex)}
+		}
+	}
+}
+
+// merged returns a new node where it must combine two, since other releases share both.
+func merged(earlier, later *tree.Node, byIndex bool) *tree.Node {
+	switch {
+	case earlier.Is(tree.Map) && later.Is(tree.Map):
+		both := *earlier
+		both.Pairs = slices.Clone(earlier.Pairs)
+		merge(&both, later, byIndex)
+		return &both
+	case byIndex && earlier.Is(tree.List) && later.Is(tree.List):
+		both := *earlier
+		both.Items = slices.Clone(earlier.Items)
+		for i, item := range later.Items {
+			if i >= len(both.Items) {
+				both.Items = append(both.Items, item)
+			} else if !item.Is(tree.Null) {
+				both.Items[i] = merged(both.Items[i], item, byIndex)
+			}
+		}
+		return &both
+	}
+	return later
+}
+
+// leaveRoom makes unknown the entries that a set skips or starts, since what cannot be read may complete them.
+func leaveRoom(values *tree.Node) {
+	*values = *values.Clone()
+	for at := range values.All() {
+		if !entry.NamesTolerations(at.Name()) {
+			continue
+		}
+		for i, item := range at.Node.Items {
+			if !item.Has("key") || !item.Has("effect") {
+				at.Node.Items[i] = tree.NewUnknown(item.Span)
+			}
+		}
+	}
+}
+
+// replacedLists returns the lists that a later layer replaces. They reach no pod, but are checked as they stand.
+func replacedLists(reader manifest.Reader, layers []*tree.Node, inForce []model.TolerationList) (replaced []model.TolerationList) {
+	for _, layer := range layers {
+		if layer == nil {
+			continue
+		}
+		for _, list := range reader.Values(layer).Objects[0].Lists {
+			startsAlike := func(other model.TolerationList) bool {
+				return len(other.Entries) > 0 && other.Entries[0].Span.Position() == list.Entries[0].Span.Position()
+			}
+			if len(list.Entries) > 0 && !slices.ContainsFunc(inForce, startsAlike) {
+				list.Filter = true
+				replaced = append(replaced, list)
+			}
+		}
+	}
+	return replaced
+}
+
+// ListsInText reads the tolerations that a set gives as one string. A chart may parse that, so it must be a list of entries.
+func ListsInText(set *tree.Node, comparisons bool) (lists []model.TolerationList) {
+	for at := range set.All() {
+		if at.Name() != "tolerations" || !at.Node.Is(tree.String) || at.Node.Undecided() {
+			continue
+		}
+		parsed, err := at.Node.Embedded().Parse()
+		switch {
+		case err == nil && parsed.Empty():
+		case err == nil && entry.ListLike(parsed):
+			lists = append(lists, entry.Tolerations(tree.Pair{Key: at.Key, Value: parsed}, comparisons))
+		default:
+			lists = append(lists, model.TolerationList{Span: at.Node.Span, Defects: []model.Defect{{
+				Span:    at.Node.Span,
+				Message: tree.Dotted(at.Path) + " is set to the text " + validate.Quote(at.Node.Text) + ", which is not a list of entries",
+				Hint:    "set each field on its own, as in " + tree.Dotted(at.Path) + "[0].key, or give the list in the values",
+			}}})
+		}
+	}
+	return lists
+}
+
+// nearMisses finds the lists of entries under a misspelling of "tolerations".
+func nearMisses(values *tree.Node) (unread []model.UnreadValue) {
+	for at := range values.All() {
+		// A key that only holds an anchor is read where its aliases stand.
+		if !entry.Misspelt(at.Name()) || !entry.ListLike(at.Node) || at.Node.Anchored {
+			continue
+		}
+		meant := append(slices.Clone(at.Path[:len(at.Path)-1]), "tolerations")
+		unread = append(unread, model.UnreadValue{
+			Path:    tree.Dotted(at.Path),
+			Span:    at.Key.Span.Within(tree.Dotted(at.Path)),
+			Meant:   []string{tree.Dotted(meant)},
+			Guessed: true,
+		})
+	}
+	return unread
+}

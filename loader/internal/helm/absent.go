@@ -1,0 +1,84 @@
+package helm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/estimate"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+)
+
+// absent is a dependency that is not at hand, and the path of its values.
+type absent struct {
+	chart.Dependency
+	steps []string
+}
+
+func absentDependencies(parent *chart.Chart, prefix []string) (found []absent) {
+	for _, dependency := range parent.Dependencies() {
+		steps := append(slices.Clone(prefix), dependency.Name)
+		if dependency.Chart == nil {
+			found = append(found, absent{dependency, steps})
+		} else {
+			found = append(found, absentDependencies(dependency.Chart, steps)...)
+		}
+	}
+	return found
+}
+
+// estimateAbsent reports the dependencies that are not at hand, and estimates their workloads from their values.
+func estimateAbsent(release *render.Release, object model.ObjectRef) (result manifest.Result) {
+	object.Via = release.Reader.Via
+	for _, dependency := range absentDependencies(release.Chart, nil) {
+		const message = "the dependency %q is not in charts/ or the repository, so the chart is rendered without it"
+		result.Problems = append(result.Problems, model.Problem{
+			Span:      dependency.Span,
+			Message:   fmt.Sprintf(message, dependency.Name),
+			Hint:      "run helm dependency build, or kubetaint with --fetch",
+			Fetchable: true,
+		})
+		own := estimate.Release{Object: object, Span: dependency.Span}
+		for _, layer := range release.Values.Layers {
+			own.Values = append(own.Values, only(dependency.steps, layer.At(dependency.steps)))
+			own.Globals = append(own.Globals, only([]string{"global"}, layer.At([]string{"global"})))
+		}
+		read := estimate.Read(release.Reader, own)
+		if isSwitchedOff(release, dependency) {
+			for _, values := range read.Objects {
+				values.Pods = nil
+			}
+		}
+		result.Merge(read)
+	}
+	return result
+}
+
+// only returns values that hold nothing but one node, at a path.
+func only(steps []string, node *tree.Node) *tree.Node {
+	if node == nil {
+		return nil
+	}
+	for _, step := range slices.Backward(steps) {
+		holder := &tree.Node{Kind: tree.Map, Span: node.Span}
+		holder.Set(step, node)
+		node = holder
+	}
+	return node
+}
+
+// isSwitchedOff reads a dependency's condition as Helm does: the first path that holds a boolean decides.
+func isSwitchedOff(release *render.Release, dependency absent) bool {
+	parent := dependency.steps[:len(dependency.steps)-1]
+	for condition := range strings.SplitSeq(dependency.Condition, ",") {
+		steps := slices.Concat(parent, strings.Split(strings.TrimSpace(condition), "."))
+		if value := release.Values.Effective(steps); value.Is(tree.Bool) {
+			return !value.True()
+		}
+	}
+	return false
+}
