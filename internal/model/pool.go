@@ -21,6 +21,8 @@ const (
 	NodeFormat = "node"
 	// KarpenterFormat is that of a pool which makes whatever node its requirements allow.
 	KarpenterFormat = "karpenter"
+	// UnreadFormat is that of a pool which stands for whatever something that was not read declares.
+	UnreadFormat = "unread"
 )
 
 // Requirement limits the values of one label.

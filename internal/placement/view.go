@@ -125,7 +125,14 @@ type Judged struct {
 // Lasting judges a workload in the pools that say something of where it runs, past the taints that come and go.
 func (v *View) Lasting(w *Workload) []Judged {
 	var all []Judged
-	for _, shape := range v.shapes.For(w) {
+	shapes := v.shapes.For(w)
+	// What was not read only makes the cluster partial. Like any pool that is declared elsewhere,
+	// it does not excuse a workload that asks for a known one.
+	asksForKnown := slices.ContainsFunc(shapes, func(shape Shape) bool { return !v.isIncidental(shape[0]) && w.SinglesOut(shape[0]) })
+	for _, shape := range shapes {
+		if asksForKnown && shape[0].Format == model.UnreadFormat {
+			continue
+		}
 		verdict := w.Judge(shape[0], v.Passing)
 		isWritten := func(taint *model.Taint) bool { return !taint.Implied }
 		onlyImplied := len(verdict.Blockers) > 0 && !slices.ContainsFunc(verdict.Blockers, isWritten)

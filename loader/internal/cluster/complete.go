@@ -19,7 +19,7 @@ func (a assembler) judgeCompleteness(cluster *model.Cluster, declaring []*plan.P
 		mayHoldPools := part.Topics == 0 || part.Topics.Has(manifest.Cluster)
 		if problems := a.problems(part); len(problems) > 0 && mayHoldPools && part.IsDeployed() {
 			span := problems[0].Span
-			unread := &model.Pool{Name: filepath.Base(span.File()), Format: "unread", Span: span, LabelsKnown: model.Open, Unknown: true}
+			unread := &model.Pool{Name: filepath.Base(span.File()), Format: model.UnreadFormat, Span: span, LabelsKnown: model.Open, Unknown: true}
 			cluster.Pools = append(cluster.Pools, unread)
 			cluster.Doubt = "not all of it could be read" + a.firstProblem([]*plan.Part{part})
 			return

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
@@ -67,7 +68,7 @@ func unreadFormats() []format {
 	return rows
 }
 
-const unreadFormat = "unread"
+const unreadFormat = model.UnreadFormat
 
 func unreadNodes(b *builder, _ *tree.Node) { b.unlisted(cmp.Or(b.owner.Name, b.fileName()), b.span) }
 
