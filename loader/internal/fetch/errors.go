@@ -44,11 +44,15 @@ func refusal(host string, status int, login string) error {
 	return errors.New(answer)
 }
 
-func isUnauthorized(err error) bool {
+// statusOf returns the status behind an error of the registry client, or 0.
+func statusOf(err error) int {
 	if answer, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
-		return answer.StatusCode == http.StatusUnauthorized
+		return answer.StatusCode
 	}
-	return errors.Is(err, auth.ErrBasicCredentialNotFound)
+	if errors.Is(err, auth.ErrBasicCredentialNotFound) {
+		return http.StatusUnauthorized
+	}
+	return 0
 }
 
 // explain rewords a library's error, which may quote an address with its password or signature, or a server's answer.

@@ -3,6 +3,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -100,15 +101,15 @@ func (f *fetcher) askRegistry(ctx context.Context, chart deploy.RemoteChart, ask
 		return ask(client, name)
 	}
 	err = try(chart.PlainHTTP)
-	if errors.Is(err, http.ErrSchemeMismatch) && isLoopback(address) {
+	if lacksTLS := errors.As(err, new(tls.RecordHeaderError)); lacksTLS && isLoopback(address) {
 		err = try(true)
 	}
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, errdef.ErrNotFound):
+	case errors.Is(err, errdef.ErrNotFound) || statusOf(err) == http.StatusNotFound:
 		return errNotInRegistry
-	case isUnauthorized(err) && travelsInTheClear(address, chart.PlainHTTP):
+	case statusOf(err) == http.StatusUnauthorized && travelsInTheClear(address, chart.PlainHTTP):
 		return fmt.Errorf("%s asks for credentials, which are not sent to a registry over plain HTTP", address.Host)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
 		return refusal(address.Host, http.StatusUnauthorized, "helm registry login")
