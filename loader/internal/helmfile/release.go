@@ -58,11 +58,7 @@ func (s *state) release(written *tree.Node, selectors []*tree.Node) {
 	if added := spec.Get("dependencies"); !added.Empty() {
 		s.unseen(added.Span, "the dependencies that are added to this chart are not rendered")
 	}
-	if r.Chart == "" {
-		r.checkLists()
-	} else {
-		r.consumeSources()
-	}
+	r.consumeSources()
 	s.result.Installs = append(s.result.Installs, r.Install)
 }
 
@@ -163,7 +159,10 @@ func (r *release) addValues() {
 		if keys := r.secretKeys(name); keys != nil {
 			r.addLayer(deploy.Values{Root: keys})
 		} else if paths, known := r.find(r.folder, name); len(paths) > 0 || !known || !mayBeMissing {
-			r.doubt("its secrets cannot be read")
+			// The most that an estimate can give is a warning, which secrets are too unlikely to overturn.
+			if r.Chart != "" {
+				r.doubt("its secrets cannot be read")
+			}
 		}
 	}
 }
@@ -253,29 +252,7 @@ func (r *release) addSet(flag string, set *tree.Node) {
 	r.Sets = append(r.Sets, given)
 }
 
-// checkLists reads the lists in the values of a chart that is not at hand. Plain files are also read where they stand.
-func (r *release) checkLists() {
-	var merged *tree.Node
-	isPlain := len(r.Sets) == 0
-	for _, layer := range r.Values {
-		root := layer.Root
-		isPlain = isPlain && root == nil
-		if root == nil {
-			root, _ = r.readValues(layer.File, r.spec) // the release reports a file that is broken
-		}
-		merged = merge(merged, root, replaceLists)
-	}
-	if r.Doubt == "" { // what was not read may hold the rest of an entry
-		for _, set := range r.Sets {
-			merged = merge(merged, set.Tree(), mergeItems)
-		}
-	}
-	if !isPlain {
-		r.result.Merge(r.Reader.Values(merged))
-	}
-}
-
-// consumeSources leaves it to the chart to say what the lists mean that a state or an environment gives it.
+// consumeSources leaves it to the chart, or its estimate, to say what the lists mean that a state or an environment gives it.
 func (r *release) consumeSources() {
 	for _, layer := range r.Values {
 		if layer.Root == nil {

@@ -85,7 +85,7 @@ func readSelection(spec *tree.Node) model.Selection {
 func selectionInValues(spec *tree.Node) model.Span {
 	inValues := func(holder *tree.Node, key string) model.Span {
 		if pair, found := holder.Pair(key); found && pair.Key.Span.Origin().ReleaseValues {
-			return pair.Key.Span
+			return pair.Span()
 		}
 		return model.Span{}
 	}
