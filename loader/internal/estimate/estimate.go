@@ -44,18 +44,23 @@ func Read(reader manifest.Reader, release Release) manifest.Result {
 	values := &tree.Node{Kind: tree.Map, Span: release.Span}
 	var result manifest.Result
 	for _, layer := range release.Values {
-		merge(values, layer, false)
+		values = tree.Merge(values, layer, tree.ReplaceLists)
 		result.Merge(reader.Losses(layer))
 	}
 	for _, set := range release.Sets {
-		merge(values, set.Tree(), set.HasIndex())
+		lists := tree.ReplaceLists
+		if set.HasIndex() {
+			lists = tree.MergeItems
+		}
+		values = tree.Merge(values, set.Tree(), lists)
 	}
 	if release.Partial && len(release.Sets) > 0 {
 		leaveRoom(values)
 	}
 
 	object := reader.Values(values).Objects[0]
-	object.ObjectRef, object.Span, object.Losses = release.Object, release.Span, nil
+	object.ObjectRef, object.Span = release.Object, release.Span
+	object.Losses = nil // those of each layer are known already
 	object.Pods = components(reader, values, release)
 	object.Lists = append(object.Lists, replacedLists(reader, release.Values, object.Lists)...)
 	for _, set := range release.Sets {
@@ -67,49 +72,14 @@ func Read(reader manifest.Reader, release Release) manifest.Result {
 }
 
 func components(reader manifest.Reader, values *tree.Node, release Release) []model.Pod {
-	withGlobals := &tree.Node{Kind: tree.Map, Span: values.Span, Pairs: slices.Clone(values.Pairs)}
+	withGlobals := values
 	for _, layer := range release.Globals {
-		merge(withGlobals, layer, false)
+		withGlobals = tree.Merge(withGlobals, layer, tree.ReplaceLists)
 	}
 	// Whether a dependency reads its parent's global selector is not known, so that is no component of its own.
 	return slices.DeleteFunc(reader.Components(withGlobals, release.Partial), func(pod model.Pod) bool {
 		return release.Globals != nil && len(pod.Path) > 0 && pod.Path[0] == "global"
 	})
-}
-
-// merge lays one map over another as Helm does. With byIndex, a list changes the items that it has, as --set does.
-func merge(into, from *tree.Node, byIndex bool) {
-	for _, pair := range from.Fields() {
-		index := slices.IndexFunc(into.Pairs, func(earlier tree.Pair) bool { return earlier.Key.Text == pair.Key.Text })
-		if index < 0 {
-			into.Pairs = append(into.Pairs, tree.Pair{Key: pair.Key, Value: pair.Value})
-		} else {
-			into.Pairs[index] = tree.Pair{Key: pair.Key, Value: merged(into.Pairs[index].Value, pair.Value, byIndex)}
-		}
-	}
-}
-
-// merged returns a new node where it must combine two, since other releases share both.
-func merged(earlier, later *tree.Node, byIndex bool) *tree.Node {
-	switch {
-	case earlier.Is(tree.Map) && later.Is(tree.Map):
-		both := *earlier
-		both.Pairs = slices.Clone(earlier.Pairs)
-		merge(&both, later, byIndex)
-		return &both
-	case byIndex && earlier.Is(tree.List) && later.Is(tree.List):
-		both := *earlier
-		both.Items = slices.Clone(earlier.Items)
-		for i, item := range later.Items {
-			if i >= len(both.Items) {
-				both.Items = append(both.Items, item)
-			} else if !item.Is(tree.Null) {
-				both.Items[i] = merged(both.Items[i], item, byIndex)
-			}
-		}
-		return &both
-	}
-	return later
 }
 
 // leaveRoom makes unknown the entries that a set skips or starts, since what cannot be read may complete them.

@@ -33,7 +33,7 @@ func (s *state) expand(written *tree.Node) (*tree.Node, error) {
 		return nil, err
 	}
 	if labels := s.root.Get("commonLabels"); labels.Is(tree.Map) {
-		spec = merge(spec, mapOf("labels", labels), replaceLists)
+		spec = tree.Merge(spec, mapOf("labels", labels), tree.ReplaceLists)
 	}
 	previous := spec
 	for range maxPasses {
@@ -67,9 +67,9 @@ func (s *state) inherit(spec *tree.Node, inherits []*tree.Node, path []string) (
 		isExcepted := func(pair tree.Pair) bool {
 			return slices.ContainsFunc(inherit.Get("except").Elements(), func(key *tree.Node) bool { return key.Text == pair.Key.Text })
 		}
-		merged = merge(merged, without(inherited, isExcepted), appendLists)
+		merged = tree.Merge(merged, without(inherited, isExcepted), tree.AppendLists)
 	}
-	return merge(merged, spec, appendLists), nil
+	return tree.Merge(merged, spec, tree.AppendLists), nil
 }
 
 // templatedFields are rendered with .Release, with all that is below them. Of values, only the names of files are.

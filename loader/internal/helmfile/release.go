@@ -208,7 +208,7 @@ func (r *release) addSets() {
 	}
 	for _, variable := range r.spec.Get("env").Elements() {
 		r.report(model.Problem{Span: variable.Span, Message: "this value is not known, because no environment variable is read"})
-		r.addSet("set", merge(variable, mapOf("value", tree.NewString(mark, variable.Span)), replaceLists))
+		r.addSet("set", tree.Merge(variable, mapOf("value", tree.NewString(mark, variable.Span)), tree.ReplaceLists))
 	}
 }
 

@@ -93,7 +93,7 @@ func (r *renderer) toData(node *tree.Node) any {
 }
 
 // renderYAML renders a template and parses the output. Its documents are merged.
-func (r *renderer) renderYAML(source *tree.Text, lists listRule) (root *tree.Node, err error) {
+func (r *renderer) renderYAML(source *tree.Text, lists tree.ListRule) (root *tree.Node, err error) {
 	text, err := r.render(source, nil)
 	if err != nil {
 		return nil, err
@@ -104,13 +104,13 @@ func (r *renderer) renderYAML(source *tree.Text, lists listRule) (root *tree.Nod
 			return nil, &tree.Error{Span: fault.Span, Message: "what the template gives does not parse: " + fault.Message}
 		}
 		if !parsed.Is(tree.Null) {
-			root = merge(root, parsed, lists)
+			root = tree.Merge(root, parsed, lists)
 		}
 	}
 	if root != nil {
 		root.Walk(r.relocate)
 	}
-	if r.hasGap && lists == replaceLists {
+	if r.hasGap && lists == tree.ReplaceLists {
 		return blur(cmp.Or(root, &tree.Node{Kind: tree.Map, Span: source.Span(0, 0)})), nil
 	}
 	if r.hasGap {

@@ -28,7 +28,7 @@ func (e *evaluation) newState(folder string, overrides *tree.Node) *state {
 }
 
 func (s *state) values() *tree.Node {
-	return merge(merge(s.defaults, s.environmentValues, replaceLists), s.overrides, replaceLists)
+	return tree.Merge(tree.Merge(s.defaults, s.environmentValues, tree.ReplaceLists), s.overrides, tree.ReplaceLists)
 }
 
 // inclusion is how a state includes another.
@@ -77,7 +77,7 @@ func (s *state) include(entry *tree.Node, selectors []*tree.Node) {
 		name = entry.Get("path")
 		if given := entry.Get("values"); !given.Empty() {
 			given, complete := s.newState(s.folder, nil).loadValues(given, false, nil)
-			from.overrides, from.open = merge(&tree.Node{Kind: tree.Map}, given, replaceLists), !complete
+			from.overrides, from.open = tree.Merge(&tree.Node{Kind: tree.Map}, given, tree.ReplaceLists), !complete
 		}
 		if own := entry.Get("selectors"); own.Is(tree.List) {
 			selectors = own.Items
@@ -126,7 +126,7 @@ func (s *state) load(path string) (root *tree.Node) {
 		}
 		part = s.withBases(part)
 		s.takeValues(part)
-		root = merge(root, without(part, func(pair tree.Pair) bool { return pair.Value.Empty() }), replaceLists)
+		root = tree.Merge(root, without(part, func(pair tree.Pair) bool { return pair.Value.Empty() }), tree.ReplaceLists)
 	}
 	return root
 }
@@ -145,7 +145,7 @@ func isOldTemplate(text *tree.Text) bool {
 func (s *state) readPart(document tree.Document, isTemplate bool) (part *tree.Node, err error) {
 	text := document.Text.Sub(document.Start, document.End)
 	if isTemplate {
-		part, err = s.newRenderer(s.folder, nil).renderYAML(text, appendLists)
+		part, err = s.newRenderer(s.folder, nil).renderYAML(text, tree.AppendLists)
 	} else if parsed, fault := document.Parse(); fault != nil {
 		err = fault
 	} else {
@@ -171,12 +171,12 @@ func (s *state) withBases(part *tree.Node) *tree.Node {
 		}
 		for _, path := range paths {
 			base := *s // a base does not see the values of the bases beside it
-			merged = merge(merged, base.load(path), appendLists)
+			merged = tree.Merge(merged, base.load(path), tree.AppendLists)
 			s.unread = s.unread || base.unread
 			s.result.Evaluated.Included = with(s.result.Evaluated.Included, path)
 		}
 	}
-	return merge(merged, part, appendLists)
+	return tree.Merge(merged, part, tree.AppendLists)
 }
 
 // takeValues adds the values that a part gives the environment.
@@ -191,10 +191,10 @@ func (s *state) takeValues(part *tree.Node) {
 	for _, name := range entries(environment.Get("secrets")) {
 		keys := s.secretKeys(name)
 		s.open = s.open || keys == nil
-		values = merge(values, keys, replaceLists)
+		values = tree.Merge(values, keys, tree.ReplaceLists)
 	}
-	s.environmentValues = merge(s.environmentValues, values, replaceLists)
-	s.defaults = merge(s.defaults, defaults, replaceLists)
+	s.environmentValues = tree.Merge(s.environmentValues, values, tree.ReplaceLists)
+	s.defaults = tree.Merge(s.defaults, defaults, tree.ReplaceLists)
 }
 
 // loadValues merges a list of maps and files of state values. With fallback, the first to give a value wins.
@@ -202,9 +202,9 @@ func (s *state) loadValues(list *tree.Node, fallback bool, missingFileHandler *t
 	complete = true
 	add := func(layer *tree.Node) {
 		if layer = withoutReferences(layer); fallback {
-			values = merge(layer, values, replaceLists)
+			values = tree.Merge(layer, values, tree.ReplaceLists)
 		} else {
-			values = merge(values, layer, replaceLists)
+			values = tree.Merge(values, layer, tree.ReplaceLists)
 		}
 	}
 	for _, entry := range entries(list) {

@@ -34,7 +34,7 @@ func (s *state) readValues(path string, release *tree.Node) (root *tree.Node, er
 	case filepath.Ext(path) == ".hcl":
 		return nil, errors.New("values in HCL are not read")
 	case filepath.Ext(path) == ".gotmpl":
-		if root, err = s.newRenderer(filepath.Dir(path), release).renderYAML(text, replaceLists); err != nil {
+		if root, err = s.newRenderer(filepath.Dir(path), release).renderYAML(text, tree.ReplaceLists); err != nil {
 			return nil, err
 		}
 	default:
@@ -72,7 +72,7 @@ func (s *state) secretKeys(name *tree.Node) (keys *tree.Node) {
 			}
 		}
 		root.Place(name.Span) // a report must not quote the file
-		keys = merge(keys, root, replaceLists)
+		keys = tree.Merge(keys, root, tree.ReplaceLists)
 	}
 	return keys
 }

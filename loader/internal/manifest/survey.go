@@ -73,10 +73,18 @@ func surveyWords(content string) Topics {
 	if pools.Mentioned(content) || bearsOnOtherPods(content, topics) {
 		topics |= Cluster
 	}
-	if containsAny(content, ".fluxcd.io/", "fluxcd.controlplane.io/", "helm.cattle.io/") || containsAny(content, "argoproj.io/") && containsAny(content, "Application") {
+	if namesDeployer(content) {
 		topics |= Deployers
 	}
 	return topics
+}
+
+// deployerVersion matches an API version of a deployment tool. Their annotations are on all sorts of objects, and do not count.
+var deployerVersion = regexp.MustCompile(`(\.fluxcd\.io|fluxcd\.controlplane\.io|helm\.cattle\.io|argoproj\.io)\\?/(v\d|\{\{|\$)`)
+
+func namesDeployer(content string) bool {
+	isLikely := containsAny(content, "fluxcd.", "helm.cattle.io") || containsAny(content, "argoproj.io") && containsAny(content, "Application")
+	return isLikely && deployerVersion.MatchString(content)
 }
 
 // bearsOnOtherPods reports whether a document may give pods tolerations or a selector, or runs a command that taints.
