@@ -37,6 +37,9 @@ var unsteady = strings.Fields(`now ago uuidv4 randAlpha randAlphaNum randAscii r
 var carriers = strings.Fields(`quote squote toString trim cat list tuple dict default required tpl include get getOrNil
 	toYaml toJson toPrettyJson indent nindent fromYaml`)
 
+// serializers are the functions that write out a map or a list.
+var serializers = []string{"toYaml", "toJson", "toPrettyJson", "toRawJson"}
+
 func (r *renderer) functions() template.FuncMap {
 	if r.funcs != nil {
 		return r.funcs
@@ -80,6 +83,9 @@ func (r *renderer) guarded(name string, function reflect.Value) func(...any) (an
 		if r.open && slices.Contains([]string{"hasKey", "dig"}, name) {
 			return mark, nil
 		}
+		if slices.Contains(serializers, name) && len(arguments) == 1 {
+			r.serialized = append(r.serialized, r.originsIn(arguments[0])...)
+		}
 		return invoke(function, arguments)
 	}
 }
@@ -110,7 +116,9 @@ func (r *renderer) rewrittenCalls() template.FuncMap {
 	return template.FuncMap{
 		"_field": r.field,
 		"_print": func(place int, value any) any {
+			serialized := r.serialized
 			read := r.finishAction(place)
+			r.printed[r.place.Position()] = append(r.printed[r.place.Position()], serialized...)
 			if read.Is(tree.Map) || read.Is(tree.List) {
 				r.printed[r.place.Position()] = append(r.printed[r.place.Position()], read)
 			} else if read.Is(tree.String) && strings.Trim(fmt.Sprint(value), `"'`) == read.Text {
@@ -154,7 +162,7 @@ func (r *renderer) finishAction(place int) *tree.Node {
 		r.report(model.Problem{Span: r.places[place], Message: "what this gives is not known, because " + r.unasked})
 	}
 	read := r.read
-	r.read, r.unasked = nil, ""
+	r.read, r.serialized, r.unasked = nil, nil, ""
 	return read
 }
 

@@ -22,7 +22,7 @@ type renderer struct {
 	// folder is where readFile starts.
 	folder string
 	data   map[string]any
-	// origins holds the node that each map of the data was made from.
+	// origins holds the node that each map of the data was made from, and each list by the address of its first item.
 	origins map[reflect.Value]*tree.Node
 	// places are those of the actions and texts, by the number that a rewritten template gives.
 	places []model.Span
@@ -31,9 +31,10 @@ type renderer struct {
 	// printed holds the value that each action printed, if that was written in a file.
 	printed map[model.Position][]*tree.Node
 
-	// What the running action has done: the value that it read last, and why it met something unknown.
-	read    *tree.Node
-	unasked string
+	// What the running action has done: the value that it read last, those that it wrote out, and why it met something unknown.
+	read       *tree.Node
+	serialized []*tree.Node
+	unasked    string
 	// tested is the value of the condition that is being decided, and place that of what is about to be printed.
 	tested any
 	place  model.Span
@@ -67,7 +68,7 @@ func (s *state) newRenderer(folder string, release *tree.Node) *renderer {
 	return r
 }
 
-// toData converts a node for templates, and notes the origin of each map.
+// toData converts a node for templates, and notes the origin of each map and list.
 func (r *renderer) toData(node *tree.Node) any {
 	switch node.Kind {
 	case tree.Map:
@@ -81,6 +82,9 @@ func (r *renderer) toData(node *tree.Node) any {
 		items := make([]any, len(node.Items))
 		for i, item := range node.Items {
 			items[i] = r.toData(item)
+		}
+		if len(items) > 0 {
+			r.origins[reflect.ValueOf(&items[0])] = node
 		}
 		return items
 	case tree.Unknown:
@@ -135,20 +139,6 @@ func blur(root *tree.Node) *tree.Node {
 	})
 	root.Set(mark, tree.NewString(blockMark, root.Span))
 	return root
-}
-
-// relocate gives a map or a list that an action printed the places of the value that it was printed from.
-func (r *renderer) relocate(at tree.Visit) bool {
-	if at.Node.Span.Exact() && !at.Node.Is(tree.Map) && !at.Node.Is(tree.List) {
-		return false
-	}
-	for _, origin := range r.printed[at.Node.Span.Position()] {
-		if origin.Kind == at.Node.Kind && tree.Same(origin, at.Node) {
-			*at.Node = *origin.Clone()
-			return false
-		}
-	}
-	return true
 }
 
 var templateError = regexp.MustCompile(`^template: [^:]*:\d+(:\d+)?: (executing "[^"]*" at <.*?>: )?`)
