@@ -79,6 +79,11 @@ type Install struct {
 	Environment string
 	// Doubt says what else has a say in it and cannot be read, as in "its values come from a data source".
 	Doubt string
+	// KubeVersion and APIVersions, if set, are what the chart sees in .Capabilities.
+	KubeVersion string
+	APIVersions []string
+	// TakesFolder means that Chart may also be a kustomization or a folder of manifests.
+	TakesFolder bool
 	// Command is set for a command in a script, whose paths are yet to be found.
 	Command *Command
 }

@@ -47,6 +47,7 @@ func (s *state) release(written *tree.Node, selectors []*tree.Node) {
 	r.findChart()
 	r.addValues()
 	r.addSets()
+	r.addCapabilities()
 	if s.unread {
 		r.doubt("not all the values of its state can be read")
 	}
@@ -118,7 +119,7 @@ func (r *release) findChart() {
 		return
 	}
 	if path := under(r.folder, chart); r.FS.IsFolder(path) || strings.HasPrefix(chart, ".") || filepath.IsAbs(chart) {
-		r.Chart = path
+		r.Chart, r.TakesFolder = path, true
 		return
 	}
 	r.Remote = deploy.NewRemoteChart("", chart, version)
@@ -135,6 +136,20 @@ func (r *release) findChart() {
 			r.Remote = deploy.NewRemoteChart(url, name, version)
 		}
 		r.Remote.PlainHTTP = repository.Get("plainHttp").True()
+	}
+}
+
+// addCapabilities takes the release's own versions, or else those of its state.
+func (r *release) addCapabilities() {
+	if version := cmp.Or(r.spec.Scalar("kubeVersion"), r.root.Scalar("kubeVersion")); !tree.HasPlaceholder(version) {
+		r.KubeVersion = version
+	}
+	versions := r.spec.Get("apiVersions")
+	if versions.Empty() {
+		versions = r.root.Get("apiVersions")
+	}
+	for _, version := range versions.Elements() {
+		r.APIVersions = append(r.APIVersions, version.Text)
 	}
 }
 

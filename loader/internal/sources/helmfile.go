@@ -1,8 +1,12 @@
 package sources
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
@@ -36,4 +40,26 @@ func helmfiles(in *input) (requests []plan.Request) {
 		})
 	}
 	return requests
+}
+
+// helmfileFolder asks for a kustomization or a folder of manifests that a release names in place of a chart.
+func (in *input) helmfileFolder(d declaration, install deploy.Install, folder string) plan.Request {
+	// Only a build can stand in for files whose pods are not to be placed.
+	isDoubted := install.Doubt != ""
+	build := folderBuild{folder: folder, recursive: true, partial: isDoubted, mustBuild: isDoubted}
+	if in.Kustomization(folder) == nil && len(in.resourcesOf(build)) == 0 {
+		return unseen(d, fmt.Sprintf("there is no chart, kustomization or manifest at %q", in.Show(folder)))
+	}
+	request := in.deployFolder(d, build)
+	request.Environment = install.Environment
+	if isDoubted {
+		request.Problems = unseen(d, install.Doubt).Problems
+	} else if slices.ContainsFunc(in.Walked, func(path string) bool { return isTemplateUnder(folder, path) }) {
+		request.Problems = unseen(d, "the templates in its folder are not rendered").Problems
+	}
+	return request
+}
+
+func isTemplateUnder(folder, path string) bool {
+	return filepath.Ext(path) == ".gotmpl" && model.Under(folder, path)
 }

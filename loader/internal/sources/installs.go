@@ -1,7 +1,9 @@
 package sources
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -28,6 +30,9 @@ func (in *input) install(d declaration, install deploy.Install) plan.Request {
 	if install.Chart != "" {
 		path, _ := in.FS.Resolve(install.Chart) // no chart is at the empty path
 		chart := in.localChart(path)
+		if chart == nil && install.TakesFolder && path != "" && in.FS.IsFolder(path) {
+			return in.helmfileFolder(d, install, path)
+		}
 		if chart == nil {
 			return unseen(d, fmt.Sprintf("there is no chart at %q", in.Show(install.Chart)))
 		}
@@ -35,6 +40,8 @@ func (in *input) install(d declaration, install deploy.Install) plan.Request {
 	}
 	r.setNames(install.Name, install.Namespace)
 	r.Sets = install.Sets
+	r.KubeVersion = cmp.Or(install.KubeVersion, r.KubeVersion)
+	r.APIVersions = slices.Concat(r.APIVersions, install.APIVersions)
 	r.Environment = install.Environment
 	if install.Doubt != "" {
 		r.doubt(install.Doubt)
