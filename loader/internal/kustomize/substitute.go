@@ -1,26 +1,31 @@
 package kustomize
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/validate"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
 // substituteSwitch, as a label or an annotation, keeps Flux's variables out of an object.
 const substituteSwitch = "kustomize.toolkit.fluxcd.io/substitute"
 
 // substitute puts Flux's variables into a built object. What needs a variable that is not known stays as it is written.
-func substitute(object *tree.Node, variables *deploy.Variables) {
+func substitute(object *tree.Node, variables *deploy.Variables) []model.Problem {
 	metadata := object.Get("metadata")
 	isDisabled := metadata.Scalar("labels", substituteSwitch) == "disabled" ||
 		metadata.Scalar("annotations", substituteSwitch) == "disabled"
-	if variables != nil && !isDisabled {
-		substituteNode(object, variables)
+	if variables == nil || isDisabled {
+		return nil
 	}
+	substituteNode(object, variables)
+	return unsubstituted(object)
 }
 
 // substituteNode reports whether the node now has the place of a variable.
@@ -100,4 +105,16 @@ func expand(line string, variables *deploy.Variables) (expanded string, chief *t
 		return line, nil
 	}
 	return expanded, chief
+}
+
+// unsubstituted notes the variables that are left in an object's tolerations, since its placement is then unknown.
+func unsubstituted(object *tree.Node) (problems []model.Problem) {
+	for at := range object.All() {
+		isLeft := at.Node.Is(tree.String) && strings.Contains(at.Node.Text, "${")
+		if isLeft && slices.ContainsFunc(at.Path, entry.NamesTolerations) {
+			message := "the files do not give the variables in " + validate.Quote(at.Node.Text) + ", so this toleration is not checked in full"
+			problems = append(problems, model.Problem{Span: at.Node.Span, Message: message})
+		}
+	}
+	return problems
 }

@@ -68,7 +68,7 @@ func (o *overlay) read(built []*tree.Node) {
 			o.placeGenerated(root)
 		}
 		lost := losses(root, steps) // the steps are as they were written, so this comes before the variables
-		substitute(root, o.Variables)
+		o.result.Problems = append(o.result.Problems, substitute(root, o.Variables)...)
 		result := o.Reader.Document(root)
 		if isReferred {
 			result.Declarations = deploy.ReadConfigMap(root, map[string]bool{root.Scalar("metadata", "name"): true})

@@ -135,8 +135,14 @@ func (r Reader) unparsed(document tree.Document, err *tree.Error) Result {
 	case err.Limit:
 		problem.Message, problem.Limit = "this document is not read: "+err.Message, true
 	case isTemplated(content):
-		return r.Recover(document)
-	case !problem.Broken && (!topics.Has(Workloads|Cluster) || !strings.Contains(content, "apiVersion")):
+		result := r.Recover(document)
+		if topics.Has(Deployers) && !r.Fragment {
+			problem.Message, problem.Broken = "this document is a template, so what it deploys is not followed", false
+			problem.Hint = "render the file and pipe the result to kubetaint -"
+			result.Problems = append(result.Problems, problem)
+		}
+		return result
+	case !problem.Broken && (!topics.Has(Workloads|Cluster|Deployers) || !strings.Contains(content, "apiVersion")):
 		return Result{}
 	default:
 		problem.Hint = "mend the syntax; until then nothing in this document is checked"

@@ -203,6 +203,11 @@ func (r *callReader) constant(node syntax.Node, depth int) *syntax.Word {
 
 // findsItself reports whether an expansion works out the script's folder or the top of its repository.
 func (r *callReader) findsItself(expansion syntax.Node, depth int) (finds bool) {
+	// The idioms are short, and every nested command is asked about again.
+	const longest = 200
+	if expansion.End().Offset()-expansion.Pos().Offset() > longest {
+		return false
+	}
 	syntax.Walk(expansion, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Lit:

@@ -150,7 +150,7 @@ func (o *fluxObjects) variables(d declaration, c *fluxCluster) (variables *deplo
 		}
 	}
 	set(postBuild.Get("substitute"))
-	if len(variables.Values) == 0 {
+	if len(variables.Values) == 0 && !variables.Open {
 		return nil, inputs // without a variable, Flux does not even put in the defaults
 	}
 	variables.Open = variables.Open || !d.asker.IsDeployed()
