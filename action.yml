@@ -16,6 +16,11 @@ inputs:
     description: A baseline, whose findings are hidden.
   fail-on:
     description: The least level that fails the step (error, warning, note or never), if not the configuration's.
+  fetch:
+    description: Whether to download remote charts and render them. They are kept in the cache between runs.
+    default: "false"
+  fetch-from:
+    description: The only hosts that fetch may ask, one to a line or with spaces between. By default it may ask any.
   sarif-file:
     description: Where to write the SARIF report. The default is a file outside the workspace.
   upload-sarif:
@@ -71,9 +76,20 @@ runs:
       with:
         path: ${{ steps.source.outputs.folder }}
         key: ${{ steps.cache.outputs.cache-primary-key }}
+    # A key is saved only once, so each run has its own and starts from the newest.
+    - id: kept
+      if: inputs.fetch == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/kubetaint-cache
+        key: kubetaint-cache-${{ runner.os }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: kubetaint-cache-${{ runner.os }}-${{ github.job }}-
     - id: lint
       shell: bash
       env:
+        KUBETAINT_CACHE: ${{ runner.temp }}/kubetaint-cache
+        INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_FETCH_FROM: ${{ inputs.fetch-from }}
         INPUT_BINARY: ${{ inputs.binary || steps.source.outputs.binary }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_CLUSTER: ${{ inputs.cluster }}
@@ -83,6 +99,11 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: bash "$GITHUB_ACTION_PATH/action/lint.sh"
+    - if: ${{ !cancelled() && steps.kept.outputs.cache-primary-key != '' && steps.lint.outputs.cache-changed == 'true' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/kubetaint-cache
+        key: ${{ steps.kept.outputs.cache-primary-key }}
     - if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.lint.outputs.sarif-file != '' }}
       uses: github/codeql-action/upload-sarif@v4
       with:

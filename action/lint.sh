@@ -52,8 +52,19 @@ add --values= "${INPUT_VALUES:-}"
 [[ -z ${INPUT_CONFIG:-} ]] || arguments+=("--config=$INPUT_CONFIG")
 [[ -z ${INPUT_BASELINE:-} ]] || arguments+=("--baseline=$INPUT_BASELINE")
 [[ -z ${INPUT_FAIL_ON:-} ]] || arguments+=("--fail-on=$INPUT_FAIL_ON")
+case ${INPUT_FETCH:-false} in
+true) arguments+=(--fetch) ;;
+false) ;;
+*) echo "::error title=kubetaint::the input fetch must be true or false" && exit 2 ;;
+esac
+read -r -d '' -a hosts <<<"${INPUT_FETCH_FROM:-}" || true # it ends with the input, which read takes for a failure
+for host in ${hosts[@]+"${hosts[@]}"}; do arguments+=("--fetch-from=${host%$'\r'}"); done
 arguments+=(--)
 add "" "${INPUT_PATHS:-}"
+
+# kept: a sum of the names in the cache, which tell of their content.
+kept() { find "${KUBETAINT_CACHE:-$reports/none}" -type f 2>/dev/null | sort | cksum || true; }
+before=$(kept)
 
 status=0
 "$INPUT_BINARY" "${arguments[@]}" 2>"$reports/stderr" </dev/null || status=$?
@@ -71,5 +82,6 @@ cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
   echo "notes=$(count notes)"
   echo "not-checked=$(count notChecked)"
   echo "sarif-file=$sarif"
+  [[ $(kept) == "$before" ]] || echo "cache-changed=true"
 } >>"$GITHUB_OUTPUT"
 exit "$status"

@@ -48,11 +48,16 @@ func TestActionScript(t *testing.T) {
 		"::warning file=my apps/charts/shop/values.yaml,line=3,endLine=4,title=duplicate-toleration::")
 	s.run(`cat "$GITHUB_OUTPUT" "$GITHUB_STEP_SUMMARY" out/k.sarif`, 0,
 		"errors=1\nwarnings=", "not-checked=0\nsarif-file=out/k.sarif\n", "| error | my apps/report.yaml:14 |", `"uri": "my%20apps/report.yaml"`)
+	s.write("remote/kustomization.yaml", "helmCharts: [{name: shop, version: 1.0.0, repo: 'http://127.0.0.1:1'}]\n")
+	s.run(`INPUT_PATHS=remote INPUT_FAIL_ON=note INPUT_FETCH=true INPUT_FETCH_FROM=$'a.invalid\r\n b.invalid c.invalid'`+lint, 1,
+		"--fetch-from does not allow 127.0.0.1:1")
+	s.run(`INPUT_PATHS=remote INPUT_FETCH=yes`+lint, 2, "must be true or false")
+	s.run(`rm -r remote`, 0)
 	s.run(`INPUT_PATHS='charts/shop charts' INPUT_FAIL_ON=error`+lint, 0, "::warning file=charts/shop/values.yaml")
 	s.run(`INPUT_PATHS=$'my apps/*.yaml\ncharts/* **/shop/values.yaml'`+lint, 1, "::error file=my apps/report.yaml", "::warning file=charts/shop/values.yaml")
 	s.run(`INPUT_PATHS='gone/*.yaml'`+lint, 2, "cannot read gone/*.yaml")
 	s.run(`mkdir links; ln -s "$CHECKOUT/examples/report.yaml" links/out.yaml; touch links/empty.yaml; INPUT_PATHS='links/*'`+lint+` && rm -r links`, 0, "No findings")
-	s.run(`ln -s .git linked; INPUT_SARIF_FILE=linked/new/k.sarif`+lint+`; test ! -e .git/new && rm linked`, 0, "linked is a symlink in the repository")
+	s.run(`ln -s .git linked; INPUT_SARIF_FILE=linked/new/k.sarif`+lint+` || test $? = 2; test ! -e .git/new && rm linked`, 0, "linked is a symlink in the repository")
 	s.run(`kubetaint --write-baseline base.json; INPUT_BASELINE=base.json`+lint, 0, "suppressed")
 	s.run(`INPUT_PATHS='$(touch${IFS}made)'`+lint, 2, "::error title=kubetaint::kubetaint: cannot read $(touch")
 	s.run(`test ! -e made; bash "$GITHUB_ACTION_PATH/action/build.sh" describe; grep -Ex 'hash=[0-9a-f]{40}' "$GITHUB_OUTPUT"; cat "$GITHUB_OUTPUT"`, 0, "go-version=1.")

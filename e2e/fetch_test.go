@@ -141,7 +141,7 @@ func TestFetchAgreesWithHelm(t *testing.T) {
 			address := fmt.Sprintf(source.address, server.host)
 			s.declareRelease(address, "1.x")
 			if source.private {
-				s.run("cd repo; kubetaint "+fetchFlags, 0, "not-checked", "401 Unauthorized")
+				s.run("cd repo; kubetaint "+fetchFlags, 0, "not checked", "401 Unauthorized")
 			}
 			s.run(source.prepare, 0)
 

@@ -25,7 +25,7 @@ func newScratch(t *testing.T) *scratch {
 	return &scratch{t, t.TempDir(), []string{
 		"PATH=" + filepath.Join(checkout, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"), "CHECKOUT=" + checkout,
 		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
-		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com", "PRE_COMMIT_HOME=" + t.TempDir(),
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com", "PRE_COMMIT_HOME=" + t.TempDir(), "KUBETAINT_CACHE=" + t.TempDir(),
 	}}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/remote"
 	"github.com/kubetaint/kubetaint/loader/internal/sources"
 )
 
@@ -26,6 +27,7 @@ type arguments struct {
 	index    index.Options
 	flags    sources.Flags
 	clusters cluster.Options
+	charts   *remote.Finder
 }
 
 // resolver checks the paths that the user gave, and widens the area that may be read to hold them.
@@ -64,7 +66,12 @@ func resolveArguments(options Options) (*arguments, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &arguments{flags: flags, clusters: clusters, index: index.Options{
+	charts, err := r.finder()
+	if err != nil {
+		return nil, err
+	}
+	return &arguments{flags: flags, clusters: clusters, charts: charts, index: index.Options{
+		Copies:      r.copies(charts),
 		FS:          r.fs,
 		Reader:      r.reader(),
 		Config:      r.Config,
@@ -78,6 +85,34 @@ func resolveArguments(options Options) (*arguments, error) {
 		StopAtRoots: r.StopAtRoots,
 		Progress:    r.Progress,
 	}}, nil
+}
+
+// finder returns what finds remote charts, in the folders that the flags and the configuration give.
+func (r *resolver) finder() (*remote.Finder, error) {
+	finder := &remote.Finder{Cache: r.Cache, Progress: r.Progress}
+	for _, name := range slices.Concat(r.Charts, r.Config.Charts) {
+		folder, err := r.resolve(name)
+		if err == nil && !r.fs.IsFolder(folder) {
+			err = fmt.Errorf("%s is not a folder", name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--charts: %w", err)
+		}
+		finder.Folders = append(finder.Folders, folder)
+	}
+	if r.Fetcher != nil {
+		finder.Fetcher = &r.Fetcher.fetcher
+	}
+	finder.FS = r.fs
+	return finder, nil
+}
+
+// copies returns the folders that hold other people's charts. Some CI systems keep a cache only inside the checkout.
+func (r *resolver) copies(finder *remote.Finder) []string {
+	if cache, err := r.fs.Locate(r.Cache); r.Cache != "" && err == nil {
+		return append(slices.Clip(finder.Folders), cache)
+	}
+	return finder.Folders
 }
 
 func (r *resolver) reader() manifest.Reader {

@@ -48,6 +48,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		Results:     map[plan.Key]*manifest.Result{},
 	}
 	asked.Expand = func(set appset.Job) manifest.Result { return renderer.Expand(ctx, set) }
+	asked.Supply = func(requests []plan.Request) []plan.Request { return given.charts.Supply(ctx, requests) }
 	planned, err := makePlan(ctx, asked, renderer)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/remote"
 	"github.com/kubetaint/kubetaint/loader/internal/render"
 )
 
@@ -30,6 +31,13 @@ type Options struct {
 	// The flags of helm template.
 	Values, Set, SetString, SetJSON, SetFile, APIVersions []string
 	ReleaseName, Namespace                                string
+
+	// Charts are folders of charts, packed or not, to take remote charts from, beside those of the configuration.
+	Charts []string
+	// Cache is the folder in which fetched charts are kept. It is empty for none.
+	Cache string
+	// Fetcher, if set, downloads the remote charts that are missing. Without it the network is not used.
+	Fetcher *Fetcher
 
 	// Worker is a command that calls Serve. Charts and overlays are rendered in it.
 	Worker []string
@@ -55,6 +63,12 @@ type Options struct {
 	// Progress, if set, is told of each step. It may be called from several goroutines.
 	Progress func(stage string, done, total int)
 }
+
+// Fetcher downloads each chart once, however many loads ask for it. It serves one load at a time.
+type Fetcher struct{ fetcher remote.Fetcher }
+
+// NewFetcher returns a fetcher that asks only these hosts, or any if there are none.
+func NewFetcher(hosts []string) *Fetcher { return &Fetcher{remote.Fetcher{Hosts: hosts}} }
 
 // Workers are render processes that outlive one load, with the charts that they have loaded.
 // They never serve a file that has changed since.

@@ -36,6 +36,7 @@ var (
 	pairKey    = regexp.MustCompile(`([\w./-]+)(?:["']\s*:|:\s|:$|["']?\s*=)`)
 	entryKey   = regexp.MustCompile(`^(?:` + fieldNames + `|` + listNames + `)$`)
 	namingPair = regexp.MustCompile(`^[\s{\[-]*["']?(?:name|kind|apiVersion|op)` + separator + `["']?[\w./-]*["']?`)
+	selector   = regexp.MustCompile(`^["']?nodeSelector` + separator + `\{[^{}]*\}$`)
 	command    = regexp.MustCompile(`\s--\w|(?:kubectl|adm|;|&&)\s.*taint`)
 	comment    = regexp.MustCompile(`(?:^|\s+)(?:#|//)`)
 	credential = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|api[-_]?key)\w*["']?[=: ]+["']?)[^\s"',]+`)
@@ -85,7 +86,7 @@ func headOf(marked string, alone bool) string {
 	switch {
 	case command.MatchString(marked):
 		return omitted
-	case alone && !strings.ContainsAny(marked, " \t,"):
+	case alone && !strings.ContainsAny(marked, " \t,"), selector.MatchString(marked):
 		return marked
 	case len(pairs) == 0, alone && len(pairs) == 1:
 		return credential.ReplaceAllString(marked, "${1}"+omitted)

@@ -20,6 +20,7 @@ var blockedTaintRemover = rule{
 		Good:         exampleRemover + "      tolerations: [{key: warming-up, operator: Exists}]\n",
 		NeedsCluster: true,
 	},
+	aboutReleases: true,
 	check: func(p *pass) {
 		if !slices.ContainsFunc(p.unit.TaintLists, func(list model.TaintList) bool { return list.Owner.Kind != "" }) {
 			return

@@ -31,6 +31,11 @@ var brokenTolerationsTemplate = rule{
 			} else if !broken.SetAt.IsZero() {
 				finding.Severity, finding.Related = model.Error, []model.Related{{Span: broken.SetAt, Message: "it is set here"}}
 			}
+			if broken.Chart != "" {
+				finding.Span, finding.Related = broken.SetAt, nil
+				finding.Message += " (a fault " + broken.Chart + ")"
+				finding.Hint = "take a version of the chart that has this mended, or add the tolerations with a patch"
+			}
 			p.report(finding)
 		}
 	},

@@ -20,6 +20,7 @@ var daemonSetGap = rule{
 		Good:         exampleAgent + "      tolerations: [{operator: Exists}]\n",
 		NeedsCluster: true,
 	},
+	aboutReleases: true,
 	checkCluster: func(c *clusterPass) {
 		for _, w := range c.workloads {
 			if !w.IsDaemonSet() || w.fits == placement.No {

@@ -21,6 +21,7 @@ var evictionLoop = rule{
 		Good:         exampleEdge + "        - {key: edge, operator: Exists, effect: NoExecute}\n",
 		NeedsCluster: true,
 	},
+	aboutReleases: true,
 	check: func(p *pass) {
 		for _, w := range p.placementsOf(p.unit) {
 			if !slices.ContainsFunc(w.Tolerations, hasOwnLimit) {

@@ -29,6 +29,11 @@ var partialTolerations = rule{
 			if missed.SetAt.IsZero() || missed.Test {
 				finding.Severity = model.Note
 			}
+			if origin := missed.Object.Span.Origin(); origin.Fetched && !missed.SetAt.IsZero() && !missed.Test {
+				finding.Span, finding.Related = missed.SetAt, nil
+				finding.Message += " (" + origin.Note + ")"
+				finding.Hint = "give that pod its tolerations with a patch, or turn it off"
+			}
 			p.reportIn(missed.Object, finding)
 		}
 	},

@@ -70,7 +70,7 @@ func (p *pass) foundIn(object *model.Object, finding model.Finding) found {
 		f.Objects = []model.ObjectRef{object.ObjectRef}
 	}
 	f.Ignore = object.Ignore
-	f.workload = object.Span.Position()
+	f.workload = workloadOf(object)
 	return f
 }
 

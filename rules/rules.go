@@ -13,6 +13,9 @@ type rule struct {
 	check func(*pass)
 	// checkCluster is for a rule that needs all the workloads of a cluster at once.
 	checkCluster func(*clusterPass)
+	// aboutReleases means that its findings concern whoever deploys a chart. Those of other rules, if they lie in a
+	// fetched chart, concern only its author.
+	aboutReleases bool
 	// supersedes are the rules that stay silent about a workload which this one reports.
 	supersedes []*rule
 }
@@ -56,5 +59,6 @@ func Check(input *model.Input, options Options) []model.Finding {
 		}
 	}
 	p.checkClusters(enabled)
-	return withoutSuperseded(p.findings)
+	isChartsOwn := func(f found) bool { return f.Span.Origin().Fetched && !f.rule.aboutReleases }
+	return withoutSuperseded(slices.DeleteFunc(p.findings, isChartsOwn))
 }

@@ -8,9 +8,22 @@ type found struct {
 	rule *rule
 	// workload is where the object that the finding is about is written, wherever the finding points.
 	// It is zero for a finding that is about no workload.
-	workload model.Position
+	workload workload
 	// order is that of the workload, for a finding of checkCluster.
 	order int
+}
+
+// workload tells an object from others. One line stands for all those of a fetched chart, so they need their names.
+type workload struct {
+	model.Position
+	name string
+}
+
+func workloadOf(object *model.Object) workload {
+	if object.Span.Origin().Fetched {
+		return workload{object.Span.Position(), object.String()}
+	}
+	return workload{Position: object.Span.Position()}
 }
 
 // withoutSuperseded drops each finding about a workload of which a superseding rule has more to say.
@@ -18,11 +31,11 @@ type found struct {
 func withoutSuperseded(all []found) []model.Finding {
 	type target struct {
 		rule     *rule
-		workload model.Position
+		workload workload
 	}
 	supersededAt := map[target]model.Severity{}
 	for _, f := range all {
-		if f.workload == (model.Position{}) {
+		if f.workload == (workload{}) {
 			continue
 		}
 		for _, weaker := range f.rule.supersedes {

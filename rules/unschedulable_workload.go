@@ -25,7 +25,8 @@ var unschedulableWorkload = rule{
 		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
 		NeedsCluster: true,
 	},
-	supersedes: []*rule{&partialTolerations},
+	aboutReleases: true,
+	supersedes:    []*rule{&partialTolerations},
 	check: func(p *pass) {
 		for _, w := range p.placementsOf(p.unit) {
 			if w.fits == placement.No {
@@ -116,6 +117,8 @@ func atSelector(w placed, finding model.Finding) model.Finding {
 	finding.Former = model.Identity{Span: finding.Span, Subject: finding.Subject}
 	finding.Span = w.Pod.Selection.Span
 	finding.Subject = "selector"
-	finding.Related = append(finding.Related, model.Related{Span: w.Object.Span, Message: "the " + w.Object.Kind + " is written here"})
+	if !w.Object.Span.Origin().Fetched {
+		finding.Related = append(finding.Related, model.Related{Span: w.Object.Span, Message: "the " + w.Object.Kind + " is written here"})
+	}
 	return finding
 }

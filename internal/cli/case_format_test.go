@@ -33,7 +33,8 @@ import (
 //	# may RULE           allowed, and not required
 //
 // "A|B" takes either rule. Any other error, warning or not-checked note fails the case, as does any other note
-// in a case that uses "at". @SERVER@ is a local listener, which must not be contacted.
+// in a case that uses "at". @SERVER@ is a registry on loopback, which only a run with --fetch may contact.
+// It serves the charts under @charts/.
 //
 // NAME@base is a file as the commit has it, and NAME@new is one that the commit lacks.
 //
@@ -60,8 +61,9 @@ type headerLine struct{ key, value string }
 
 type testCase struct {
 	path string
-	// server is the address that stands for @SERVER@.
-	server string
+	// server stands for @SERVER@, and serves charts.
+	server *registry
+	charts files
 	// files are the working tree, and committed is the commit, if the case has one.
 	files, committed files
 	header           []headerLine
@@ -78,9 +80,11 @@ func (c testCase) values(key string) (values []string) {
 	return values
 }
 
+func (c testCase) fetches() bool { return slices.Contains(c.arguments, "--fetch") }
+
 func parseCase(text string) testCase {
 	archive := txtar.Parse([]byte(text))
-	c := testCase{files: files{}, arguments: []string{"."}}
+	c := testCase{files: files{}, charts: files{}, arguments: []string{"."}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
 		c.addHeader(key, strings.TrimSpace(value))
@@ -90,6 +94,9 @@ func parseCase(text string) testCase {
 		name, version, _ := strings.Cut(file.Name, "@")
 		switch {
 		case name == "":
+			if path, isChart := strings.CutPrefix(version, "charts/"); isChart {
+				c.charts[path] = string(file.Data)
+			}
 		case version == "base":
 			old[name] = c.takeMarkers(name, string(file.Data))
 		case version == "new":

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"net"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"golang.org/x/tools/txtar"
@@ -24,31 +22,17 @@ func eachCase(t *testing.T, run func(t *testing.T, c testCase)) {
 	for _, path := range paths {
 		t.Run(filepath.Base(filepath.Dir(path))+"/"+strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			t.Parallel()
-			address, contacts := listen(t)
-			c := parseCase(strings.ReplaceAll(read(t, path), "@SERVER@", address))
+			server := newRegistry(t)
+			c := parseCase(strings.ReplaceAll(read(t, path), "@SERVER@", server.address()))
 			c.path = path
-			c.server = address
+			c.server = server
+			server.publish(t, c.charts)
 			run(t, c)
-			if contacts.Load() > 0 {
+			if server.contacts.Load() > 0 && !c.fetches() {
 				t.Error("it opened a network connection")
 			}
 		})
 	}
-}
-
-// listen counts the connections to a new port on loopback.
-func listen(t *testing.T) (string, *atomic.Int32) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	var contacts atomic.Int32
-	go func() {
-		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
-			contacts.Add(1)
-			_ = connection.Close()
-		}
-	}()
-	return listener.Addr().String(), &contacts
 }
 
 func TestCases(t *testing.T) {
@@ -74,13 +58,25 @@ func TestCases(t *testing.T) {
 			c.checkFits(t, folder)
 		}
 		c.checkCommands(t, folder, got)
+		if c.fetches() {
+			c.checkCache(t, folder, report)
+		}
 	})
+}
+
+// checkCache checks that what was fetched serves a later run, with no flag and no network.
+func (c testCase) checkCache(t *testing.T, folder string, fetched lintReport) {
+	c.server.Close()
+	later := lintJSON(t, folder, slices.DeleteFunc(slices.Clone(c.arguments), func(word string) bool { return word == "--fetch" })...)
+	if !slices.Equal(later.places(), fetched.places()) {
+		t.Errorf("the cache gives %q, and the fetch gave %q", later.places(), fetched.places())
+	}
 }
 
 // checkOutput compares what a run printed with the case's last member, or with -update writes it there.
 func (c testCase) checkOutput(t *testing.T, printed string) {
 	const member = "@output"
-	printed = strings.ReplaceAll(printed, c.server, "@SERVER@")
+	printed = strings.ReplaceAll(printed, c.server.address(), "@SERVER@")
 	archive := txtar.Parse([]byte(read(t, c.path)))
 	isOutput := func(file txtar.File) bool { return file.Name == member }
 	index := slices.IndexFunc(archive.Files, isOutput)

@@ -39,6 +39,8 @@ type Environment struct {
 	Stdout, Stderr io.Writer
 	// Directory is the working directory. Empty means that of the process.
 	Directory string
+	// Cache is the cache's folder. Empty means the user's.
+	Cache string
 	// Workers, if set, render for the run and outlive it.
 	Workers *loader.Workers
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
@@ -47,14 +48,17 @@ func addChoice(command *cobra.Command, value *string, name, usage string, choice
 // run holds the flags that every command which reads files shares.
 type run struct {
 	Environment
+	flags         *pflag.FlagSet
 	options       lint.Options
 	format, color string
 	live          bool
 	connection    live.Options
+	fetch         bool
+	fetchFrom     []string
 }
 
 func newRun(command *cobra.Command, env Environment, formats ...string) *run {
-	r := &run{Environment: env, format: "text", color: "auto"}
+	r := &run{Environment: env, flags: command.Flags(), format: "text", color: "auto"}
 	flags, o := command.Flags(), &r.options
 	flags.SortFlags = false
 	addChoice(command, &r.format, "format", "the report's format", formats...)
@@ -63,6 +67,9 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	flags.BoolVar(&r.live, "live", false, "the Nodes of a running cluster are the cluster, with any that --cluster gives")
 	flags.StringVar(&r.connection.Context, "context", "", "the `NAME` of the kubeconfig context for --live")
 	flags.StringVar(&r.connection.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` for --live")
+	flags.BoolVar(&r.fetch, "fetch", false, "first download the remote charts that are missing from the cache")
+	flags.StringSliceVar(&r.fetchFrom, "fetch-from", nil, "let --fetch ask only this `HOST`, redirects included (repeatable)")
+	flags.StringArrayVar(&o.Charts, "charts", nil, "take remote charts from the charts in `DIR`, packed or not (repeatable)")
 	flags.StringVar(&o.Root, "root", "", "read `DIR` for context (default: the nearest folder with .kubetaint.yaml, else the git top level)")
 	flags.StringVar(&o.ConfigFile, "config", "", "read the configuration from `FILE` (default: the root's .kubetaint.yaml)")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out the paths that match `GLOB` (repeatable)")
@@ -98,6 +105,9 @@ func (r *run) prepare(ctx context.Context, paths []string, quiet bool) (stop fun
 	}
 	if o.Timeout <= 0 {
 		return nil, fmt.Errorf("--timeout: %s leaves no time; give one such as 30s", o.Timeout)
+	}
+	if err := r.prepareFetching(); err != nil {
+		return nil, err
 	}
 	if err := r.listNodes(ctx); err != nil {
 		return nil, err

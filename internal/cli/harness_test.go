@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -25,7 +26,31 @@ func TestMain(m *testing.M) {
 	if slices.Equal(os.Args[1:], []string{WorkerArgument}) || os.Getenv(asProgram) != "" {
 		os.Exit(Main(os.Args[1:], Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 	}
-	os.Exit(m.Run())
+	os.Exit(runApartFromTheUser(m))
+}
+
+// runApartFromTheUser keeps the tests from the user's cache and from their settings for Helm and Docker.
+func runApartFromTheUser(m *testing.M) int {
+	home, err := os.MkdirTemp("", "kubetaint")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	// A file with an entry keeps the registry client from looking for the system's keychain.
+	credentials := filepath.Join(home, "config.json")
+	if err := os.WriteFile(credentials, []byte(`{"auths": {"unused.invalid": {}}}`), 0o600); err != nil {
+		panic(err)
+	}
+	settings := map[string]string{"KUBETAINT_CACHE": home, "HELM_CONFIG_HOME": home, "DOCKER_CONFIG": home, "HELM_REGISTRY_CONFIG": credentials}
+	for variable, value := range settings {
+		_ = os.Setenv(variable, value)
+	}
+	return m.Run()
+}
+
+// cacheFor gives each folder a cache of its own.
+func cacheFor(folder string) string {
+	return filepath.Join(os.Getenv("KUBETAINT_CACHE"), fmt.Sprintf("%x", sha256.Sum256([]byte(folder))))
 }
 
 // sharedWorkers serve every test, which saves starting them and shows that they serve no stale file.
@@ -103,7 +128,10 @@ type outcome struct {
 
 func execute(folder, stdin string, arguments ...string) outcome {
 	var stdout, stderr strings.Builder
-	code := Main(arguments, Environment{Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr, Directory: folder, Workers: sharedWorkers})
+	code := Main(arguments, Environment{
+		Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr,
+		Directory: folder, Cache: cacheFor(folder), Workers: sharedWorkers,
+	})
 	return outcome{code, stdout.String(), stderr.String()}
 }
 

@@ -14,7 +14,9 @@ import (
 
 func TestARepositoryCannotReachOutside(t *testing.T) {
 	needsUnix(t)
-	address, contacts := listen(t)
+	server := newRegistry(t)
+	server.Start()
+	address, contacts := server.address(), &server.contacts
 	top := unpack(strings.ReplaceAll(`-- outside/pod.yaml --
 tolerations: [{key: PRIVATE WORD}]
 -- outside/base/kustomization.yaml --

@@ -25,6 +25,8 @@ type Config struct {
 	Rules        map[string]model.Severity
 	KnownTaints  []string
 	Policies     []string
+	// Charts are folders to take remote charts from.
+	Charts []string
 	// Params is what policies see as data.kubetaint.params.
 	Params any
 	// PolicyRules places the policies that Rules names, which can be checked only once they are loaded.

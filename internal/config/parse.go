@@ -20,7 +20,10 @@ import (
 
 // The keys of each map in the file, and the words that some take. A test holds the JSON Schema to them.
 var (
-	topKeys     = []string{"version", "exclude", "fail-on", "baseline", "kube-version", "feature-gates", "rules", "known-taints", "policies", "params", "clusters", "releases"}
+	topKeys = []string{
+		"version", "exclude", "fail-on", "baseline", "kube-version", "feature-gates", "rules", "known-taints",
+		"policies", "params", "charts", "clusters", "releases",
+	}
 	clusterKeys = []string{"name", "pools", "workloads", "complete", "admission"}
 	plugins     = []string{model.DefaultTolerationSeconds, model.ExtendedResourceToleration, model.PodTolerationRestriction}
 	releaseKeys = []string{"chart", "values", "each", "name", "namespace", "cluster"}
@@ -128,6 +131,13 @@ func (p *parser) config(root *tree.Node) Config {
 	config.Rules, config.PolicyRules = p.rules(root.Get("rules"))
 	p.keys(root.Get("params"), "params", nil)
 	config.Policies, config.Params = p.paths(p.texts(root, "policies")...), root.Get("params").Value()
+	for _, glob := range p.texts(root, "charts") {
+		for _, folder := range p.paths(glob) {
+			if config.Charts = append(config.Charts, folder); !p.FS.IsFolder(folder) {
+				p.fail(glob.Span, "%q is not a folder of charts", glob.Text)
+			}
+		}
+	}
 	for _, item := range p.list(root, "clusters") {
 		config.Clusters = append(config.Clusters, p.cluster(item, config.Clusters))
 	}

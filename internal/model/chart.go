@@ -33,6 +33,8 @@ type TemplateBreak struct {
 	SetAt Span
 	// Already means that the release breaks with the values that it has, whatever Path holds.
 	Already bool
+	// Chart is set if the template is in a fetched chart. It says which, as in "from the chart shop 1.0.0".
+	Chart string
 	// Ignore is the annotation of the object that the template gives.
 	Ignore *Ignore
 }

@@ -24,6 +24,9 @@ type Source struct {
 	Note string
 	// StandIn marks a chart used in place of another version of it.
 	StandIn bool
+	// Fetched marks the text of a remote chart, which the user cannot edit. Once it has been rendered, the span is
+	// that of the release or the dependency which asks for the chart.
+	Fetched bool
 	// ReleaseValues marks a selector that a render took from the values which its release was given.
 	ReleaseValues bool
 	// Former is where a finding about this text pointed before the text was traced this far, if that was elsewhere.

@@ -298,6 +298,34 @@ func (n *Node) Own(owner string) {
 	}
 }
 
+// Moved returns a copy in which each part has the span that move gives for its own.
+func (n *Node) Moved(move func(model.Span) model.Span) *Node {
+	if n == nil {
+		return nil
+	}
+	moved := *n
+	if moved.Span = move(n.Span); moved.Span != n.Span {
+		moved.TextLine, moved.Pieced = 0, nil
+	}
+	moved.Parsed = n.Parsed.Moved(move)
+	moved.Items, moved.Pairs = slices.Clone(n.Items), slices.Clone(n.Pairs)
+	for i, item := range n.Items {
+		moved.Items[i] = item.Moved(move)
+	}
+	for i, pair := range n.Pairs {
+		moved.Pairs[i] = pair.moved(move)
+	}
+	return &moved
+}
+
+func (p Pair) moved(move func(model.Span) model.Span) Pair {
+	moved := Pair{Key: p.Key.Moved(move), Value: p.Value.Moved(move)}
+	if p.Overrode != nil {
+		moved.Overrode = new(p.Overrode.moved(move))
+	}
+	return moved
+}
+
 // Place gives the node and everything below it one span.
 func (n *Node) Place(span model.Span) {
 	for at := range n.All() {

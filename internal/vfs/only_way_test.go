@@ -25,6 +25,10 @@ var diskReaders = map[string][]string{
 func TestNothingReadsRoundTheView(t *testing.T) {
 	for _, folder := range []string{"../../loader", "../../policies", "../config", "../lint"} {
 		err := filepath.WalkDir(folder, func(file string, _ fs.DirEntry, err error) error {
+			// The cache and Helm's settings are not the user's files.
+			if filepath.Base(file) == "fetch" {
+				return fs.SkipDir
+			}
 			if filepath.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go") {
 				checkReads(t, file)
 			}

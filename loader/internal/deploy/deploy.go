@@ -3,6 +3,7 @@ package deploy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -55,6 +56,11 @@ type RemoteChart struct {
 	PlainHTTP bool
 }
 
+// IsFetchable reports whether the reference says where the chart is.
+func (c RemoteChart) IsFetchable() bool {
+	return c.Name != "" && c.Repository != "" || strings.Contains(c.Name, "://")
+}
+
 // Values is one layer of a release's values.
 type Values struct {
 	// File is set if the layer is a whole file. Root is nil if that has not been read, or cannot be.
@@ -62,6 +68,9 @@ type Values struct {
 	Root *tree.Node
 	// Templated means that Root is what the file gives for this release, and may differ for another.
 	Templated bool
+	// Inner names a file inside a remote chart, which gives the layer once the chart is at hand. Optional lets it be missing.
+	Inner    string
+	Optional bool
 }
 
 // Install is a release that code asks for, as Terraform, a script or Helmfile does.

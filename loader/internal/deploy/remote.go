@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"net/url"
 	"path"
 	"strings"
 
@@ -37,4 +38,16 @@ func known(text string) string {
 // RepositoryName tells git repositories apart. It leaves out the host and the owner, which a fork or a mirror changes.
 func RepositoryName(address string) string {
 	return strings.ToLower(strings.TrimSuffix(path.Base(strings.ReplaceAll(address, ":", "/")), ".git"))
+}
+
+// ShownName returns the chart's name for a report. Of a whole address, which may hold a password, that is the last part.
+func (c RemoteChart) ShownName() string {
+	if !strings.Contains(c.Name, "://") {
+		return c.Name
+	}
+	address, err := url.Parse(c.Name)
+	if err != nil {
+		return "at its address"
+	}
+	return path.Base(address.Path)
 }

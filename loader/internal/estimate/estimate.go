@@ -3,6 +3,7 @@
 package estimate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -26,23 +27,28 @@ type Release struct {
 	Partial bool
 }
 
-// NotAtHand is the problem of a release whose chart is neither in the repository nor in the cache.
-func NotAtHand(object model.ObjectRef, span model.Span, chart deploy.RemoteChart) model.Problem {
+// NotAtHand is the problem of a release whose chart has no copy. failure is empty if nothing tried to get one.
+func NotAtHand(object model.ObjectRef, span model.Span, chart deploy.RemoteChart, failure string) model.Problem {
 	name := "its chart"
 	if chart.Name != "" {
-		name = "the chart " + validate.Quote(chart.Name)
+		name = "the chart " + validate.Quote(chart.ShownName())
 	}
-	problem := model.NewUnseen(object, span, "only the values of "+object.String()+" are checked: "+name+" is not in the repository")
-	if chart.Name != "" && chart.Repository != "" {
+	problem := OnlyValues(object, span, name+" "+cmp.Or(failure, "is not in the repository"))
+	if failure == "" && chart.IsFetchable() {
 		problem.Hint, problem.Fetchable = "--fetch downloads the chart and renders it", true
 	}
 	return problem
 }
 
+// OnlyValues is the problem of a release that is estimated, for a reason that ends a sentence.
+func OnlyValues(object model.ObjectRef, span model.Span, reason string) model.Problem {
+	return model.NewUnseen(object, span, "only the values of "+object.String()+" are checked: "+reason)
+}
+
 // Read checks a release's values, and estimates its workloads.
 func Read(reader manifest.Reader, release Release) manifest.Result {
 	values := &tree.Node{Kind: tree.Map, Span: release.Span}
-	var result manifest.Result
+	result := manifest.Result{Estimated: true}
 	for _, layer := range release.Values {
 		values = tree.Merge(values, layer, tree.ReplaceLists)
 		result.Merge(reader.Losses(layer))

@@ -17,13 +17,15 @@ import (
 type absent struct {
 	chart.Dependency
 	steps []string
+	// failure says what went wrong in getting it, if that was tried.
+	failure string
 }
 
 func absentDependencies(parent *chart.Chart, prefix []string) (found []absent) {
 	for _, dependency := range parent.Dependencies() {
 		steps := append(slices.Clone(prefix), dependency.Name)
 		if dependency.Chart == nil {
-			found = append(found, absent{dependency, steps})
+			found = append(found, absent{dependency, steps, parent.Failures[dependency.ChartName]})
 		} else {
 			found = append(found, absentDependencies(dependency.Chart, steps)...)
 		}
@@ -35,13 +37,7 @@ func absentDependencies(parent *chart.Chart, prefix []string) (found []absent) {
 func estimateAbsent(release *render.Release, object model.ObjectRef) (result manifest.Result) {
 	object.Via = release.Reader.Via
 	for _, dependency := range absentDependencies(release.Chart, nil) {
-		const message = "the dependency %q is not in charts/ or the repository, so the chart is rendered without it"
-		result.Problems = append(result.Problems, model.Problem{
-			Span:      dependency.Span,
-			Message:   fmt.Sprintf(message, dependency.Name),
-			Hint:      "run helm dependency build, or kubetaint with --fetch",
-			Fetchable: true,
-		})
+		result.Problems = append(result.Problems, dependency.problem())
 		own := estimate.Release{Object: object, Span: dependency.Span}
 		for _, layer := range release.Values.Layers {
 			own.Values = append(own.Values, only(dependency.steps, layer.At(dependency.steps)))
@@ -56,6 +52,21 @@ func estimateAbsent(release *render.Release, object model.ObjectRef) (result man
 		result.Merge(read)
 	}
 	return result
+}
+
+func (a absent) problem() model.Problem {
+	if a.failure != "" {
+		return model.Problem{Span: a.Span, Message: fmt.Sprintf("the chart is rendered without its dependency %q, which %s", a.Name, a.failure)}
+	}
+	problem := model.Problem{
+		Span:    a.Span,
+		Message: fmt.Sprintf("the dependency %q is not in charts/ or the repository, so the chart is rendered without it", a.Name),
+		Hint:    "run helm dependency build",
+	}
+	if a.Published {
+		problem.Hint, problem.Fetchable = problem.Hint+", or kubetaint with --fetch", true
+	}
+	return problem
 }
 
 // only returns values that hold nothing but one node, at a path.

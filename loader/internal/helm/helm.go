@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/estimate"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/audit"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
@@ -24,8 +25,11 @@ type Job struct {
 	Reader manifest.Reader
 	// Object names the release as a whole.
 	Object model.ObjectRef
-	// Chart is a folder or an archive.
-	Chart string
+	Chart  chart.Location
+	// Fallback is set for a fetched chart. It is the release as its values alone show it, which serves if the chart does
+	// not render, or if the release is Doubtful: something that cannot be read has a say in it.
+	Fallback *estimate.Release
+	Doubtful bool
 	// Named means that the user asked for this very chart, so its being broken is an error.
 	Named bool
 	// HasOtherReleases means that this one need not have the values that the chart requires.
@@ -36,7 +40,6 @@ type Job struct {
 	Sample bool
 	// ReplacesDefaults leaves out the chart's values.yaml.
 	ReplacesDefaults bool
-	Dependencies     []chart.LocalDependency
 	// Values and Sets are the user's, from the weakest to the strongest.
 	Values                              []*tree.Node
 	Sets                                []deploy.Set
@@ -86,7 +89,10 @@ func Complete(job Job, result *manifest.Result) {
 func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	var result manifest.Result
 	unrendered := newTextReader(job.Reader, &result)
-	loaded, err := r.charts.Load(job.FS, job.Chart, job.Dependencies)
+	loaded, err := r.charts.Load(job.FS, job.Chart)
+	if err != nil && job.Fallback != nil {
+		return nil, fallBack(job, manifest.Result{Contents: model.Contents{Problems: []model.Problem{loadProblem(job, err)}}})
+	}
 	if err != nil {
 		result.Problems = append(result.Problems, loadProblem(job, err))
 		for _, root := range job.Values {
@@ -107,11 +113,16 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	rescue.auditor.Finish(documents)
 	var roots []*tree.Node
 	for _, document := range documents {
-		if document.Root != nil {
-			roots = append(roots, document.Root)
-		} else {
+		switch {
+		case document.Root == nil:
 			rescue.reportUnparsable(document)
+		case !isFetchedTest(document):
+			roots = append(roots, document.Root)
 		}
+	}
+	newHomes(job, loaded).bringHome(roots, &result)
+	if job.Fallback != nil && (job.Doubtful || result.Unfinished || rescue.failed) {
+		return nil, fallBack(job, result)
 	}
 	return roots, result
 }
@@ -128,7 +139,7 @@ func (r *Renderer) newRelease(job Job, loaded *chart.Chart) *render.Release {
 		Chart:            loaded,
 		Values:           values.NewStack(loaded, job.Values, job.Sets, job.ReplacesDefaults),
 		Reader:           job.Reader,
-		Anchor:           chart.Anchor(job.FS, job.Chart),
+		Anchor:           job.anchor(),
 		Named:            job.Named,
 		HasOtherReleases: job.HasOtherReleases,
 		IsDependency:     job.IsDependency,
@@ -138,9 +149,17 @@ func (r *Renderer) newRelease(job Job, loaded *chart.Chart) *render.Release {
 	}
 }
 
+// anchor is where a finding about the whole chart points.
+func (job Job) anchor() model.Span {
+	if job.Fallback != nil {
+		return job.Fallback.Span
+	}
+	return chart.Anchor(job.FS, job.Chart.Path)
+}
+
 func loadProblem(job Job, err error) model.Problem {
 	problem := model.Problem{
-		Span:    chart.Anchor(job.FS, job.Chart),
+		Span:    job.anchor(),
 		Message: "the chart cannot be loaded: " + model.Reason(err).Error(),
 		Broken:  job.Named,
 	}

@@ -18,11 +18,13 @@ const (
 
 // rescuer gets what it can from a release that does not render in full, and reports the rest.
 type rescuer struct {
-	release    *render.Release
-	auditor    *audit.Auditor
-	unrendered textReader
-	result     *manifest.Result
-	diagnoses  int
+	release               *render.Release
+	auditor               *audit.Auditor
+	unrendered            textReader
+	result                *manifest.Result
+	diagnoses, passedOver int
+	// failed means that nothing of the release could be rendered.
+	failed bool
 }
 
 // renderWhatWorks gets past what a chart demands and what its tolerations break. Then it leaves out the templates that
@@ -34,7 +36,7 @@ func (r *rescuer) renderWhatWorks() []*render.Document {
 	}
 	for {
 		documents, failure := r.release.Render(variant)
-		if r.stubUndefined(failure) || r.waiveDemands(failure) || r.setAsideCulprits(documents, failure) {
+		if r.passOver(failure) || r.stubUndefined(failure) || r.waiveDemands(failure) || r.setAsideCulprits(documents, failure) {
 			continue
 		}
 		if failure == nil {
@@ -42,13 +44,29 @@ func (r *rescuer) renderWhatWorks() []*render.Document {
 		}
 		if !r.dropTemplate(failure) {
 			r.unrendered.readChart(r.release.Chart)
+			r.failed = true
 			return nil
 		}
 	}
 }
 
-// stubUndefined defines a named template that an absent dependency may have.
+// passOver leaves out a fetched template that bears on no pod. Such a one often fails for want of a cluster to ask.
 // Like each workaround, it reports whether it changed the release.
+func (r *rescuer) passOver(failure *render.Failure) bool {
+	if failure == nil || failure.Template == nil || failure.Parsing || failure.Limit {
+		return false
+	}
+	template, dropped := failure.Template, r.release.Dropped
+	mayMatter := r.release.Chart.Reads().PodTemplates[template] || manifest.Survey(template.Text()) != 0
+	if !template.Source.Fetched || mayMatter || dropped[template] != nil || len(dropped) == maxDropped {
+		return false
+	}
+	dropped[template] = failure
+	r.passedOver++
+	return true
+}
+
+// stubUndefined defines a named template that an absent dependency may have.
 func (r *rescuer) stubUndefined(failure *render.Failure) bool {
 	release := r.release
 	isUndefined := failure != nil && failure.Undefined != ""
@@ -95,7 +113,7 @@ func (r *rescuer) setAsideCulprits(documents []*render.Document, failure *render
 func (r *rescuer) dropTemplate(failure *render.Failure) bool {
 	dropped := r.release.Dropped
 	isBlamed := r.auditor.BlameBlockForFailure(failure)
-	if isFirst := len(dropped) == 0; isFirst {
+	if isFirst := len(dropped) == r.passedOver; isFirst {
 		if !isBlamed {
 			r.reportFailure(failure)
 		}

@@ -20,6 +20,9 @@ func newTextReader(reader manifest.Reader, result *manifest.Result) textReader {
 func (t textReader) readValues(root *tree.Node) { t.result.Merge(t.reader.Values(root)) }
 
 func (t textReader) readTemplate(template *chart.File) {
+	if template.Source.Fetched {
+		return
+	}
 	for _, document := range template.Text().Documents() {
 		if t.reader.Wants(document.Content()) {
 			t.result.Merge(t.reader.Recover(document))

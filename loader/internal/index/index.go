@@ -25,6 +25,8 @@ type Options struct {
 	// Targets are the paths to report on, and PoolPaths those that are said to declare a cluster's pools.
 	Targets   map[string]bool
 	PoolPaths []string
+	// Copies are folders of other people's charts. A walk does not enter them from above.
+	Copies []string
 	// Links are those through which a path was given. The walk adds the ones that it follows.
 	Links []Link
 	// Streams holds what came from standard input or a pipe, and so cannot be read again.

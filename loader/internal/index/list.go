@@ -82,7 +82,8 @@ func mayOwn(folder, inner string) bool {
 }
 
 func (x *Index) skips(folder string, holds func(name string) bool) bool {
-	if x.excludes(folder) {
+	holdsOnlyCopies := slices.Contains(x.Copies, folder) && !x.Targets[folder] && folder != x.Root
+	if x.excludes(folder) || holdsOnlyCopies {
 		return true
 	}
 	isRoot := x.StopAtRoots && holds(config.FileName)

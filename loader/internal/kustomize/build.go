@@ -36,6 +36,8 @@ type Job struct {
 	// Release holds the settings for the charts of helmCharts, and Dependencies the local dependencies of each.
 	Release      helm.Job
 	Dependencies map[string][]chart.LocalDependency
+	// Copies are those of the remote ones.
+	Copies map[deploy.RemoteChart]chart.Copy
 }
 
 // overlay is a job under way.
@@ -61,6 +63,7 @@ type input struct {
 func Run(job Job, renderer *helm.Renderer) manifest.Result {
 	graph := Graph{FS: job.FS}
 	o := &overlay{Job: job, renderer: renderer, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
+	o.takeCopies()
 	o.result.Problems = o.Problems(job.Named)
 	o.readSources()
 	o.buildAndRead()

@@ -33,7 +33,7 @@ func (f *File) addChart(fsys vfs.FS, item *tree.Node) {
 	if resolved, err := fsys.Resolve(filepath.Join(home, name.Text, "Chart.yaml")); err == nil {
 		chart.Path = filepath.Dir(resolved)
 	} else {
-		chart.Problem = new(estimate.NotAtHand(releaseOf(item), name.Span, remoteChart(item)))
+		chart.Problem, chart.remote = new(estimate.NotAtHand(releaseOf(item), name.Span, remoteChart(item), "")), true
 	}
 	f.References = append(f.References, chart)
 	for _, values := range append([]*tree.Node{item.Get("valuesFile")}, item.Get("additionalValuesFiles").Elements()...) {
@@ -52,15 +52,44 @@ func remoteChart(item *tree.Node) deploy.RemoteChart {
 	return deploy.NewRemoteChart(item.Scalar("repo"), item.Scalar("name"), item.Scalar("version"))
 }
 
+// RemoteCharts returns the charts of helmCharts that are not in the repository.
+func (c Closure) RemoteCharts() (charts []deploy.RemoteChart) {
+	for _, reference := range c.References {
+		if reference.remote {
+			charts = append(charts, remoteChart(reference.item))
+		}
+	}
+	return charts
+}
+
+// takeCopies leads each remote chart to its copy, or says why it has none.
+func (o *overlay) takeCopies() {
+	for i, chart := range o.References {
+		if !chart.remote {
+			continue
+		}
+		found := o.Copies[remoteChart(chart.item)]
+		chart.Path, chart.Problem = found.Path, nil
+		if found.Path == "" {
+			chart.Problem = new(estimate.NotAtHand(releaseOf(chart.item), chart.Text.Span, remoteChart(chart.item), found.Failure))
+		}
+		o.References[i] = chart
+	}
+}
+
 // estimateChart reads the values of a chart that is not at hand. The sources must have been read.
 func (o *overlay) estimateChart(chart Reference) {
 	values, complete := o.valuesOf(chart)
 	isPatched := slices.ContainsFunc(o.sources, func(source *input) bool {
 		return source.Role == Patch && words.MentionsPlacement(source.text.Content)
 	})
-	release := estimate.Release{Object: releaseOf(chart.item), Span: chart.Text.Span, Values: values, Partial: isPatched || !complete}
+	o.result.Merge(estimate.Read(o.Reader, o.estimateOf(chart, values, isPatched || !complete)))
+}
+
+func (o *overlay) estimateOf(chart Reference, values []*tree.Node, partial bool) estimate.Release {
+	release := estimate.Release{Object: releaseOf(chart.item), Span: chart.Text.Span, Values: values, Partial: partial}
 	release.Object.Via = o.Reader.Via
-	o.result.Merge(estimate.Read(o.Reader, release))
+	return release
 }
 
 // valuesOf returns the layers of an item of helmCharts, and whether all could be read.
@@ -100,23 +129,28 @@ func (o *overlay) valuesOf(chart Reference) (layers []*tree.Node, complete bool)
 	return layers, complete
 }
 
-// renderChart makes a source of a local chart's output, since Kustomize itself would run the helm program.
+// renderChart makes a source of a chart's output, since Kustomize itself would run the helm program.
 func (o *overlay) renderChart(chart Reference) {
 	job := o.Release
-	job.FS, job.Reader, job.Chart, job.Dependencies = o.FS, o.Reader, chart.Path, o.Dependencies[chart.Path]
+	job.FS, job.Reader = o.FS, o.Reader
+	job.Chart = helmchart.Location{Path: chart.Path, Fetched: chart.remote, Dependencies: o.Dependencies[chart.Path]}
 	job.ReleaseName, job.Namespace = chart.item.Scalar("releaseName"), chart.item.Scalar("namespace")
 	job.Reader.Exhaustive = true // a patch may name any of its objects
 	job.Object = releaseOf(chart.item)
 	var complete bool
 	job.Values, complete = o.valuesOf(chart)
 	o.result.Unfinished = o.result.Unfinished || !complete
+	if chart.remote {
+		mayBePatched := slices.ContainsFunc(o.References, func(other Reference) bool { return other.Role == Patch })
+		job.Fallback = new(o.estimateOf(chart, job.Values, mayBePatched || !complete))
+	}
 	documents, result := o.renderer.Render(job)
 	result.Missed = nil // a patch may give those pods their tolerations
 	o.result.Merge(result)
 	if len(documents) == 0 {
 		return
 	}
-	chart.Role, chart.Path = Resource, filepath.Join(chart.Path, fmt.Sprintf("kubetaint-%d.yaml", len(o.sources)))
+	chart.Role, chart.Path = Resource, filepath.Join(o.Folder, fmt.Sprintf("kubetaint-%d.yaml", len(o.sources)))
 	text := tree.PlacedText(string(joinDocuments(documents, encode)), chart.Text.Span)
 	o.sources = append(o.sources, &input{Reference: chart, text: text, rendered: documents})
 }

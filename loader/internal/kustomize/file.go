@@ -48,7 +48,9 @@ type Reference struct {
 	Path string
 	// Text is the path or the patch as written, and item is the list item that holds it.
 	Text, item *tree.Node
-	Problem    *model.Problem
+	// remote means that it is a chart which is not in the repository.
+	remote  bool
+	Problem *model.Problem
 }
 
 // File is a kustomization.

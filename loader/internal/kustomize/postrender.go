@@ -10,7 +10,7 @@ import (
 
 // PostRender renders a release, applies the patches of Flux's post-renderers to it, and reads the result.
 func PostRender(release helm.Job, patches []*tree.Node, renderer *helm.Renderer) manifest.Result {
-	o := &overlay{Job: Job{FS: release.FS, Reader: release.Reader, Folder: release.Chart}}
+	o := &overlay{Job: Job{FS: release.FS, Reader: release.Reader, Folder: release.Chart.Path}}
 	if !o.FS.IsFolder(o.Folder) {
 		o.Folder = filepath.Dir(o.Folder)
 	}

@@ -41,6 +41,8 @@ type Result struct {
 	Generated []deploy.Generated
 	// Unfinished means that patches or values which could not be applied may change the workloads.
 	Unfinished bool
+	// Estimated means that the result is a release's estimate, which allows for what it cannot read. Merge leaves it alone.
+	Estimated bool
 	// Evaluated is set by code that learns only as it runs which files it reads.
 	Evaluated Evaluated
 }

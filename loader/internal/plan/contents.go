@@ -20,7 +20,7 @@ func (p *Plan) Contents(part *Part) model.Contents {
 	}
 	contents.Unread = slices.DeleteFunc(slices.Clone(contents.Unread), func(value model.UnreadValue) bool {
 		mayBeForAnother := len(p.charts[value.Span.File()]) > 1
-		return mayBeForAnother && !value.Own
+		return mayBeForAnother && !value.Own && !value.Guessed
 	})
 	if len(part.taken) > 0 {
 		contents.Objects = slices.Clone(contents.Objects)

@@ -39,8 +39,8 @@ func (p *Part) Standing() Role {
 	if p.Role != Deployed || p.Result == nil || p.File != nil {
 		return p.Role
 	}
-	if release := p.Release(); release != nil && release.Chart == nil {
-		return Deployed // an estimate allows for what it cannot read
+	if p.Result.Estimated {
+		return Deployed
 	}
 	if p.Partial || p.Result.Unfinished || len(p.Problems) > 0 {
 		return Partial

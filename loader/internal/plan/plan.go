@@ -25,7 +25,7 @@ type Plan struct {
 	// overlays holds the build of each folder's own kustomization.
 	overlays map[string]*Part
 	// charts counts the charts that read each values file.
-	charts map[string]map[*index.Chart]bool
+	charts map[string]map[string]bool
 }
 
 // FileKey returns the key of a file's part.
@@ -33,7 +33,7 @@ func FileKey(path string) Key { return Key("file:" + path) }
 
 // New makes a plan. results holds what has been rendered so far.
 func New(known Files, files []*index.File, requests []Request, results map[Key]*manifest.Result) *Plan {
-	p := &Plan{parts: map[Key]*Part{}, overlays: map[string]*Part{}, charts: map[string]map[*index.Chart]bool{}}
+	p := &Plan{parts: map[Key]*Part{}, overlays: map[string]*Part{}, charts: map[string]map[string]bool{}}
 	p.addFiles(files)
 	replaced := replacedCharts(requests)
 	made := make([]*Part, len(requests))
@@ -96,9 +96,14 @@ func (p *Plan) addRender(request Request, results map[Key]*manifest.Result) *Par
 	if release := part.Release(); release != nil {
 		for _, path := range release.Files() {
 			if p.charts[path] == nil {
-				p.charts[path] = map[*index.Chart]bool{}
+				p.charts[path] = map[string]bool{}
 			}
-			p.charts[path][release.Chart] = true
+			// Two versions of one remote chart read much the same values.
+			if release.Chart != nil {
+				p.charts[path][release.Chart.Path] = true
+			} else {
+				p.charts[path][release.Remote.Name] = true
+			}
 		}
 	}
 	return part
@@ -134,6 +139,9 @@ func (p *Plan) settleScope(known Files) {
 	for _, part := range p.Renders {
 		if module := part.Module(); module != nil && module.CallsUnlisted {
 			part.Topics |= manifest.Cluster
+		}
+		if release := part.Release(); release != nil {
+			part.Topics |= release.copiedTopics()
 		}
 		if _, isState := part.Target.(*State); isState {
 			part.Topics |= manifest.Deployers

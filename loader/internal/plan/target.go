@@ -3,7 +3,9 @@ package plan
 import (
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
 // Target is what a request asks for: a Release, an Overlay, a Module, a State, a Folder or Nothing.
@@ -14,9 +16,12 @@ type Target interface {
 
 // Release is a chart with one set of values.
 type Release struct {
-	// Chart is nil if the chart is not at hand, and then Remote says which it is.
-	Chart           *index.Chart
-	Remote          deploy.RemoteChart
+	// Chart is nil if the chart is not in the repository. Remote then says which it is, and Copy where it is at hand, if it is.
+	Chart  *index.Chart
+	Remote deploy.RemoteChart
+	Copy   *Copy
+	// Dependencies serve for those that the chart's charts/ folder lacks.
+	Dependencies    []chart.LocalDependency
 	Name, Namespace string
 	// KubeVersion and APIVersions, if set, are what the chart sees of the cluster.
 	KubeVersion string
@@ -30,8 +35,38 @@ type Release struct {
 	ReplacesDefaults bool
 	// Named means that the user asked for this very chart, so its being broken is an error.
 	Named bool
-	// Encrypted means that some of its values cannot be read, so the chart may lack what it requires.
-	Encrypted bool
+	// LacksValues means that some of its values cannot be read, so the chart may lack what it requires.
+	LacksValues bool
+	// Doubt says why the release is partial, if that needs a note. It ends a sentence.
+	Doubt string
+}
+
+// Copy is a remote chart in the cache, or in one of the user's folders of charts.
+type Copy struct {
+	Path   string
+	Topics manifest.Topics
+}
+
+// Location returns where the chart is. The path is empty if it is not at hand.
+func (r *Release) Location() chart.Location {
+	location := chart.Location{Dependencies: r.Dependencies}
+	if r.Chart != nil {
+		location.Path = r.Chart.Path
+	} else if r.Copy != nil {
+		location.Path, location.Fetched = r.Copy.Path, true
+	}
+	return location
+}
+
+// copiedTopics returns those of the fetched charts that go into the release, which are not among its inputs.
+func (r *Release) copiedTopics() (topics manifest.Topics) {
+	if r.Copy != nil {
+		topics = r.Copy.Topics
+	}
+	for _, dependency := range chart.Copies(r.Dependencies) {
+		topics |= dependency.Topics
+	}
+	return topics
 }
 
 // Files returns the release's values files.
@@ -63,7 +98,7 @@ func (r *Release) identity() []any {
 		if values.File != "" && !values.Templated {
 			identity = append(identity, values.File)
 		} else {
-			identity = append(identity, values.Root.Value())
+			identity = append(identity, values.Root.Value(), values.Inner)
 		}
 	}
 	for _, patch := range r.Patches {
@@ -82,6 +117,9 @@ type Overlay struct {
 	Virtual *tree.Node
 	// Variables, if set, are substituted in what is built.
 	Variables *deploy.Variables
+	// Copies are those of the remote charts of its helmCharts, and Dependencies those of each chart, by its path.
+	Copies       map[deploy.RemoteChart]chart.Copy
+	Dependencies map[string][]chart.LocalDependency
 }
 
 // Folder returns the folder that is built.

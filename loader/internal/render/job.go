@@ -3,10 +3,12 @@ package render
 import (
 	"cmp"
 	"encoding/gob"
+	"maps"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
@@ -56,7 +58,7 @@ func (r *Renderer) jobFor(part *plan.Part) (job, model.Span) {
 	reader := r.Index.Reader
 	reader.Via = part.Via
 	if release := part.Release(); release != nil {
-		return job{Chart: r.chartJob(part, reader), Patches: release.Patches}, chart.Anchor(r.Index.FS, release.Chart.Path)
+		return job{Chart: r.chartJob(part, reader), Patches: release.Patches}, chart.Anchor(r.Index.FS, release.Location().Path)
 	}
 	if state, isState := part.Target.(*plan.State); isState {
 		return job{State: &helmfile.Job{FS: r.Index.FS, Reader: reader, File: state.File}}, model.FileStart(state.File)
@@ -73,13 +75,12 @@ func (r *Renderer) chartJob(part *plan.Part, reader manifest.Reader) *helm.Job {
 	release, role := part.Release(), part.Role
 	j := &helm.Job{
 		Object:           part.Subject(),
-		FS:               r.Index.FS,
+		FS:               withCopies(r.Index.FS, release.Location()),
 		Reader:           reader,
-		Chart:            release.Chart.Path,
-		Dependencies:     release.Chart.Dependencies,
-		Named:            release.Named && !release.Encrypted,
-		HasOtherReleases: role == plan.Defaults || release.Encrypted,
-		IsDependency:     r.Index.IsDependency(release.Chart),
+		Chart:            release.Location(),
+		Named:            release.Named && !release.LacksValues,
+		HasOtherReleases: role == plan.Defaults || release.LacksValues,
+		IsDependency:     release.Chart != nil && r.Index.IsDependency(release.Chart),
 		Sample:           role == plan.Sample,
 		ReplacesDefaults: release.ReplacesDefaults,
 		Values:           release.Roots(),
@@ -91,7 +92,22 @@ func (r *Renderer) chartJob(part *plan.Part, reader manifest.Reader) *helm.Job {
 	}
 	// A sample's shortcuts hold for one file of values, and a script's trial may have any.
 	j.Sample = j.Sample && len(j.Values) == 1 && len(j.Sets) == 0
+	if release.Chart == nil {
+		j.Fallback = new(estimateOf(part, release))
+		j.Doubtful = part.Partial || len(part.Problems) > 0
+	}
 	return j
+}
+
+// withCopies lets a render read the fetched charts that go into it, and nothing else of the cache.
+func withCopies(fsys vfs.FS, location chart.Location) vfs.FS {
+	if location.Fetched {
+		fsys = fsys.Allow(location.Path)
+	}
+	for _, dependency := range chart.Copies(location.Dependencies) {
+		fsys = fsys.Allow(dependency.Path)
+	}
+	return fsys
 }
 
 func (r *Renderer) overlayJob(overlay *plan.Overlay, reader manifest.Reader) *kustomize.Job {
@@ -104,10 +120,12 @@ func (r *Renderer) overlayJob(overlay *plan.Overlay, reader manifest.Reader) *ku
 		Referred:     r.Index.Referred,
 		Named:        r.IsNamed(overlay),
 		Release:      helm.Job{KubeVersion: r.Index.Config.KubeVersion, APIVersions: r.APIVersions},
-		Dependencies: map[string][]chart.LocalDependency{},
+		Copies:       overlay.Copies,
+		Dependencies: overlay.Dependencies,
 	}
-	for _, c := range overlay.Charts {
-		j.Dependencies[c.Path] = c.Dependencies
+	for _, path := range slices.Sorted(maps.Keys(overlay.Dependencies)) {
+		isCopy := r.Index.Chart(path) == nil
+		j.FS = withCopies(j.FS, chart.Location{Path: path, Fetched: isCopy, Dependencies: overlay.Dependencies[path]})
 	}
 	return j
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/estimate"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
@@ -49,9 +50,7 @@ func (r *Renderer) Render(ctx context.Context, parts []*plan.Part, wanted func(*
 
 func (r *Renderer) render(ctx context.Context, part *plan.Part) (*manifest.Result, error) {
 	if release := part.Release(); release != nil && release.Chart == nil {
-		result := estimate.Read(r.Index.Reader, estimateOf(part, release))
-		terraform.RewordHints(result.Contents)
-		return &result, nil
+		return r.renderRemote(ctx, part)
 	}
 	job, anchor := r.jobFor(part)
 	result, err := r.Workers.Run(ctx, job, r.Timeout)
@@ -66,10 +65,30 @@ func (r *Renderer) render(ctx context.Context, part *plan.Part) (*manifest.Resul
 	return &result, err
 }
 
-// estimateOf describes a release whose chart is not at hand. It runs no template, so it needs no worker.
+// renderRemote renders a release from the copy of its chart, or else estimates it. That needs no worker.
+func (r *Renderer) renderRemote(ctx context.Context, part *plan.Part) (*manifest.Result, error) {
+	var problems []model.Problem
+	if part.Release().Copy != nil {
+		job, _ := r.jobFor(part)
+		result, err := r.Workers.Run(ctx, job, r.Timeout)
+		limit, passed := errors.AsType[*worker.LimitError](err)
+		if !passed {
+			terraform.RewordHints(result.Contents)
+			return &result, err
+		}
+		problems = append(problems, estimate.OnlyValues(part.Declared, part.Origin, "the render of its chart was stopped: "+limit.Reason))
+	}
+	result := estimate.Read(r.Index.Reader, estimateOf(part, part.Release()))
+	result.Problems = append(result.Problems, problems...)
+	terraform.RewordHints(result.Contents)
+	return &result, nil
+}
+
+// estimateOf describes a release of a remote chart.
 func estimateOf(part *plan.Part, release *plan.Release) estimate.Release {
 	hasUnreadValues := slices.ContainsFunc(part.Problems, func(problem model.Problem) bool { return problem.Unseen == nil })
 	patchesPlacement := slices.ContainsFunc(release.Patches, func(patch *tree.Node) bool { return words.MentionsPlacement(patch.Scalar("patch")) })
+	lacksInnerFile := slices.ContainsFunc(release.Values, func(values deploy.Values) bool { return values.Inner != "" })
 	object := part.Declared
 	if !tree.HasPlaceholder(release.Namespace) {
 		object.Namespace = cmp.Or(release.Namespace, object.Namespace)
@@ -79,6 +98,6 @@ func estimateOf(part *plan.Part, release *plan.Release) estimate.Release {
 		Span:    part.Origin,
 		Values:  release.Roots(),
 		Sets:    release.Sets,
-		Partial: part.Partial || hasUnreadValues || patchesPlacement,
+		Partial: part.Partial || hasUnreadValues || patchesPlacement || lacksInnerFile,
 	}
 }

@@ -37,9 +37,6 @@ type argoRelease struct {
 	top string
 }
 
-// lackValues notes that some values are not known, so the chart may lack what it requires.
-func (r *draft) lackValues() { r.Partial, r.Encrypted = true, true }
-
 // addArgoOptions adds all that a source gives Helm, in the order of Argo CD's command line.
 func (r *draft) addArgoOptions(app application, source *tree.Node, top string) {
 	release := argoRelease{draft: r, app: app, source: source, top: top}
@@ -108,7 +105,7 @@ func (r argoRelease) expand(text string) string {
 	return os.Expand(text, func(name string) string { return cmp.Or(variables[name], "$"+name) })
 }
 
-// argoFile is a file by its path from the top of the repository.
+// argoFile is a file by its path from the top of the repository. Without a top, it is inside a remote chart.
 type argoFile struct {
 	top, path string
 	name      *tree.Node
@@ -128,9 +125,7 @@ func (r argoRelease) find(name *tree.Node) (argoFile, bool) {
 	case tree.HasPlaceholder(text) || strings.Contains(text, "://"):
 		r.doubt(fmt.Sprintf("the files do not say which values file %q is", text))
 	case r.Chart == nil:
-		if path.Clean(text) != "values.yaml" {
-			r.doubt(fmt.Sprintf("the file %q is inside its chart", text))
-		}
+		return argoFile{path: path.Clean(strings.TrimPrefix(text, "/")), name: name}, true
 	case first == "":
 		return argoFile{r.top, path.Clean(rest), name}, true
 	default:
@@ -160,6 +155,10 @@ func (r argoRelease) addValueFiles(names []*tree.Node, optional bool) {
 		}
 	}
 	for _, file := range files {
+		if file.top == "" {
+			r.addInnerFile(file.path, optional)
+			continue
+		}
 		paths := []string{file.path}
 		if strings.ContainsAny(file.path, "*?[") && !tree.HasPlaceholder(file.path) {
 			// A pattern that does not parse matches nothing.
@@ -184,7 +183,7 @@ func (r argoRelease) addFileParameter(item *tree.Node) {
 		return
 	}
 	data, resolved, err := r.in.FS.Read(filepath.Join(file.top, file.path))
-	if err != nil {
+	if err != nil || file.top == "" {
 		r.doubt(fmt.Sprintf("the file %q of its fileParameters cannot be read", item.Scalar("path")))
 		return
 	}

@@ -94,8 +94,10 @@ func (o *fluxObjects) releaseOfSpec(owner declaration, c *fluxCluster, spec *tre
 	} else if name := path.Base(spec.Scalar("chart")); name != "." && name != "/" {
 		r.Remote = deploy.NewRemoteChart("", name, spec.Scalar("version"))
 	}
-	if slices.ContainsFunc(files, func(file *tree.Node) bool { return path.Base(file.Text) != "values.yaml" }) {
-		r.doubt("its valuesFiles are not in the repository")
+	isDefaults := func(file *tree.Node) bool { return path.Base(file.Text) == "values.yaml" }
+	r.ReplacesDefaults = len(files) > 0 && !slices.ContainsFunc(files, isDefaults)
+	for _, file := range slices.DeleteFunc(slices.Clone(files), isDefaults) {
+		r.addInnerFile(file.Text, spec.Get("ignoreMissingValuesFiles").True())
 	}
 	return r
 }

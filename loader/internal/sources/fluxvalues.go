@@ -23,7 +23,7 @@ var (
 func (o *fluxObjects) addValuesFrom(r *draft, d declaration, c *fluxCluster, reference *tree.Node) {
 	name, targetPath := reference.Scalar("name"), reference.Scalar("targetPath")
 	unreadable := func(reason string) {
-		r.Encrypted = true // the chart may require what is missing
+		r.LacksValues = true // the chart may require what is missing
 		if targetPath == "" || tree.HasPlaceholder(targetPath) || placementPath.MatchString(targetPath) {
 			r.doubt(reason)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
-	"github.com/kubetaint/kubetaint/loader/internal/estimate"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
@@ -23,8 +23,6 @@ type draft struct {
 	plan.Request
 	*plan.Release
 	in *input
-	// reason says why the release is partial.
-	reason string
 }
 
 // newRelease starts a release of a chart, with values from resolved files.
@@ -51,8 +49,11 @@ func (in *input) newRemoteRelease(chart deploy.RemoteChart) *draft {
 // The reason ends a sentence. It is empty for what needs no note, as an encrypted file does not.
 func (r *draft) doubt(reason string) {
 	r.Partial = true
-	r.reason = cmp.Or(r.reason, reason)
+	r.Doubt = cmp.Or(r.Doubt, reason)
 }
+
+// lackValues notes that some values are not known, so the chart may lack what it requires.
+func (r *draft) lackValues() { r.Partial, r.LacksValues = true, true }
 
 // request finishes the release as that of a declaration.
 func (r *draft) request(d declaration) plan.Request {
@@ -60,12 +61,11 @@ func (r *draft) request(d declaration) plan.Request {
 	request.Asker, request.Origin, request.Declared = d.asker.Key, d.Span, d.ObjectRef
 	if r.Chart == nil {
 		request.Via = d.String()
-		request.Problems = append(request.Problems, estimate.NotAtHand(d.ObjectRef, d.Span, r.Remote))
 		return request
 	}
 	request.Via = r.in.Show(r.Chart.Path) + " with " + d.String()
-	if r.reason != "" {
-		message := fmt.Sprintf("the pods of %s are not placed: %s", d, r.reason)
+	if r.Doubt != "" {
+		message := fmt.Sprintf("the pods of %s are not placed: %s", d, r.Doubt)
 		request.Problems = append(request.Problems, model.NewUnseen(d.ObjectRef, d.Span, message))
 	}
 	return request
@@ -92,7 +92,7 @@ func (r *draft) addFile(path string) {
 	r.addLayer(deploy.Values{File: path, Root: values.Root})
 	isEncrypted := values.Text != nil && words.IsEncrypted(values.Text.Content)
 	if isEncrypted {
-		r.Partial, r.Encrypted = true, true
+		r.lackValues()
 	} else if values.Text == nil {
 		r.Problems = append(r.Problems, vfs.Unreadable(model.FileStart(path), "this file", values.Err))
 	} else if fault, failed := errors.AsType[*tree.Error](values.Err); failed {
@@ -137,5 +137,12 @@ func (r *draft) addInline(values *tree.Node) {
 	}
 	if values.Undecided() {
 		r.doubt("its values are filled in later")
+	}
+}
+
+// addInnerFile adds a values file that lies inside a remote chart. Its defaults are there already.
+func (r *draft) addInnerFile(name string, optional bool) {
+	if path.Clean(name) != "values.yaml" {
+		r.Values = append(r.Values, deploy.Values{Inner: name, Optional: optional})
 	}
 }

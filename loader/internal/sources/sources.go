@@ -41,6 +41,8 @@ type Sources struct {
 	// Expand works out the Applications of an ApplicationSet, and expansions keeps what it gave.
 	Expand     func(appset.Job) manifest.Result
 	expansions map[expansionKey]manifest.Result
+	// Supply gives requests the remote charts that they need.
+	Supply func([]plan.Request) []plan.Request
 }
 
 // New prepares the sources. An error means that the flags do not suit the paths.
@@ -66,7 +68,7 @@ func (s *Sources) Requests(askers []*plan.Part) []plan.Request {
 	for _, source := range all {
 		in.earlier = append(in.earlier, source(in)...)
 	}
-	return in.earlier
+	return s.Supply(in.earlier)
 }
 
 // Settled reports whether the askers, as a plan has linked them, still ask for what it was made of.

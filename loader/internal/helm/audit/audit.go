@@ -3,6 +3,9 @@
 package audit
 
 import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
@@ -17,7 +20,8 @@ type Auditor struct {
 
 // Begin makes the checks that need no render.
 func Begin(release *render.Release, result *manifest.Result) *Auditor {
-	breaks := misfilledFields(release)
+	isLatent := func(broken model.TemplateBreak) bool { return broken.Span.Origin().Fetched && broken.SetAt.IsZero() }
+	breaks := slices.DeleteFunc(misfilledFields(release), isLatent)
 	result.Breaks = append(result.Breaks, breaks...)
 	return &Auditor{release: release, result: result, misfilled: len(breaks) > 0}
 }

@@ -53,7 +53,7 @@ func (a *Auditor) BlameBlockForFailure(failure *render.Failure) bool {
 // blameBlock renders a template without each block that it may use, until one's absence mends it.
 func (a *Auditor) blameBlock(broken breakage) bool {
 	const maxBlocks = 12
-	if len(a.release.Stubs) > 0 || a.misfilled {
+	if len(a.release.Stubs) > 0 || a.misfilled || broken.template.Source.Fetched {
 		return false
 	}
 	blocks := blocksOf(broken.template)

@@ -50,7 +50,7 @@ func missedPods(release *render.Release, documents []*render.Document, probed tr
 		for _, object := range objects[document.ID] {
 			if needsTolerations(object, given) && !mayTakeTolerations(release, document.Template, object) {
 				example.Object = object
-				example.Test = strings.Contains(document.Root.Scalar("metadata", "annotations", "helm.sh/hook"), "test")
+				example.Test = document.IsTest()
 				missed = append(missed, example)
 			}
 		}

@@ -135,7 +135,7 @@ func probeEmptyValues(release *render.Release, offered []probe) (trial, []model.
 	var empty []probe
 	var probes, switches []values.Override
 	for _, p := range offered {
-		if release.Values.Effective(p.path).Empty() {
+		if release.Values.Effective(p.path).Empty() && !release.Chart.IsFetched(p.path) {
 			empty = append(empty, p)
 			probes = append(probes, p.set())
 			switches = append(switches, switchesFor(release, p.path)...)

@@ -45,10 +45,14 @@ func describeUnread(release *render.Release, value values.Written) model.UnreadV
 		span = release.Anchor.Near(span.Origin().Note)
 	}
 	isStandIn := func(d chart.Dependency) bool { return d.Chart != nil && d.Chart.StandIn }
+	// A chart is the user of its subcharts.
+	isForSubchart := slices.ContainsFunc(release.Chart.Reads().Scopes, func(scope chart.Scope) bool {
+		return len(scope.Prefix) > len(value.Prefix) && values.HasPrefix(value.Path, scope.Prefix)
+	})
 	return model.UnreadValue{
 		Path:     dotted,
 		Span:     span.Within(tree.Dotted(value.Path[len(value.Prefix):])),
-		Own:      !value.User,
+		Own:      !value.User && !isForSubchart,
 		Meant:    likelyMeant(release.Chart.Reads(), dotted),
 		Doubtful: mayBeFor(release.Chart, value.Path, isStandIn),
 	}

@@ -24,8 +24,7 @@ type Cache struct {
 
 // cached is a chart with all that its loading depended on.
 type cached struct {
-	location     string
-	dependencies []LocalDependency
+	Location
 	// area is kept because one epoch can have views that allow different paths.
 	area   []string
 	record *vfs.Record
@@ -37,28 +36,28 @@ func NewCache(helm engine.Engine) *Cache { return &Cache{engine: helm} }
 
 // Load returns the chart in a folder or an archive. With an error it may still return the part that could be read.
 // The view's record gets all that the chart was read from, whether or not it is read again.
-func (c *Cache) Load(fsys vfs.FS, location string, dependencies []LocalDependency) (*Chart, error) {
-	if kept, found := c.take(location); found && kept.isCurrent(fsys, dependencies) {
+func (c *Cache) Load(fsys vfs.FS, location Location) (*Chart, error) {
+	if kept, found := c.take(location.Path); found && kept.isCurrent(fsys, location) {
 		fsys.Include(kept.record)
 		c.keep(kept)
 		return kept.chart, nil
 	}
 	recording, record := fsys.Recording()
-	loaded, err := assembler{fsys: recording, engine: c.engine}.load(location, dependencies)
+	loaded, err := assembler{fsys: recording, engine: c.engine}.load(location)
 	fsys.Include(record)
 	if err == nil {
-		c.keep(cached{location: location, dependencies: dependencies, area: fsys.Paths, record: record, chart: loaded})
+		c.keep(cached{Location: location, area: fsys.Paths, record: record, chart: loaded})
 	}
 	return loaded, err
 }
 
-func (c cached) isCurrent(fsys vfs.FS, dependencies []LocalDependency) bool {
-	return slices.Equal(c.area, fsys.Paths) && reflect.DeepEqual(c.dependencies, dependencies) && c.record.Holds(fsys)
+func (c cached) isCurrent(fsys vfs.FS, location Location) bool {
+	return slices.Equal(c.area, fsys.Paths) && reflect.DeepEqual(c.Location, location) && c.record.Holds(fsys)
 }
 
 // take removes an entry and returns it.
 func (c *Cache) take(location string) (cached, bool) {
-	index := slices.IndexFunc(c.entries, func(other cached) bool { return other.location == location })
+	index := slices.IndexFunc(c.entries, func(other cached) bool { return other.Path == location })
 	if index < 0 {
 		return cached{}, false
 	}

@@ -36,7 +36,7 @@ func newCharts(t *testing.T, names ...string) (vfs.FS, string) {
 
 func mustLoad(t *testing.T, cache *Cache, fsys vfs.FS, location string, dependencies ...LocalDependency) *Chart {
 	t.Helper()
-	loaded, err := cache.Load(fsys, location, dependencies)
+	loaded, err := cache.Load(fsys, Location{Path: location, Dependencies: dependencies})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,8 +20,13 @@ type Chart struct {
 	Subcharts []*Chart
 	// Versions holds the version of each local dependency, since Helm gives an alias only to a version that fits.
 	Versions map[string]string
-	// Local means that it is a LocalDependency, and StandIn that its version is not the one asked for.
+	// Local means that it is a chart of the repository in the place of a dependency, and StandIn that its version is
+	// not the one asked for.
 	Local, StandIn bool
+	// Copy is the path of the remote chart's copy that this chart is, or is part of.
+	Copy string
+	// Failures says, for some of the dependencies that are absent, what went wrong in getting them.
+	Failures map[string]string
 
 	// declared holds the items of the dependencies list.
 	declared []*tree.Node
@@ -30,8 +35,11 @@ type Chart struct {
 
 // Dependency is a subchart under the name that its values have.
 type Dependency struct {
-	Name, Condition string
-	Span            model.Span
+	// Name is the alias, if there is one, and ChartName the chart's own.
+	Name, ChartName, Condition string
+	// Published means that it comes from a chart repository or a registry.
+	Published bool
+	Span      model.Span
 	// ImportsValues means that the parent takes some of its values under other names.
 	ImportsValues bool
 	// Chart is nil if the subchart is absent.
@@ -51,6 +59,8 @@ func (c *Chart) Dependencies() []Dependency {
 		isDeclared[subchart] = true
 		found = append(found, Dependency{
 			Name:          cmp.Or(item.Scalar("alias"), name.Value.Text),
+			ChartName:     name.Value.Text,
+			Published:     Need{Repository: item.Scalar("repository")}.IsPublished(),
 			Condition:     item.Scalar("condition"),
 			Span:          name.Span(),
 			ImportsValues: item.Has("import-values"),
@@ -92,6 +102,13 @@ func (c *Chart) TemplateAt(span model.Span) *File {
 		}
 	}
 	return nil
+}
+
+// IsFetched reports whether a value belongs to a chart that was fetched.
+func (c *Chart) IsFetched(value []string) bool {
+	return slices.ContainsFunc(c.Reads().Scopes, func(scope Scope) bool {
+		return scope.Copy != "" && len(scope.Prefix) <= len(value) && slices.Equal(scope.Prefix, value[:len(scope.Prefix)])
+	})
 }
 
 // InTemplate reports whether a span is in a template.

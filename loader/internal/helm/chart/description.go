@@ -3,6 +3,11 @@ package chart
 
 import (
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -17,29 +22,69 @@ type Description struct {
 }
 
 // Need is a dependency as a chart declares it.
-type Need struct{ Name, Version, Repository string }
+type Need struct {
+	Name, Version, Repository string
+	// Locked is the version that the lock file gives it, if that fits.
+	Locked string
+	// Vendored means that charts/ holds it.
+	Vendored bool
+}
+
+// IsPublished reports whether the dependency comes from a chart repository or a registry.
+func (n Need) IsPublished() bool {
+	return n.Repository != "" && !strings.HasPrefix(n.Repository, "file://")
+}
 
 // Describe reads a folder's Chart.yaml. What is wrong with that is left for the render to report.
 func Describe(fsys vfs.FS, path string) Description {
-	description := Description{Path: path}
-	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
-		text, err := fsys.Text(filepath.Join(path, name))
-		if err != nil {
-			continue
+	entries, _ := fsys.ReadDir(filepath.Join(path, "charts")) // most charts have no such folder
+	var vendored []string
+	for _, entry := range entries {
+		vendored = append(vendored, entry.Name())
+	}
+	read := func(name string) *tree.Text {
+		text, _ := fsys.Text(filepath.Join(path, name))
+		return text
+	}
+	return describe(path, read, vendored)
+}
+
+// describe takes a function that gives a file's text or nil, and the names in the chart's charts/ folder.
+func describe(path string, read func(name string) *tree.Text, vendored []string) Description {
+	parse := func(name string) (root *tree.Node) {
+		if text := read(name); text != nil {
+			root, _ = text.Parse()
 		}
-		root, _ := text.Parse()
-		if name == "Chart.yaml" {
-			description.Name = root.Scalar("name")
-			description.Version = root.Scalar("version")
-			description.Library = root.Scalar("type") == "library"
+		return root
+	}
+	listed := func(root *tree.Node) []*tree.Node { return root.Get("dependencies").Elements() }
+	root := parse("Chart.yaml")
+	description := Description{Path: path, Name: root.Scalar("name"), Version: root.Scalar("version"), Library: root.Scalar("type") == "library"}
+	declared := slices.Concat(listed(root), listed(parse("requirements.yaml")))
+	if len(declared) == 0 {
+		return description
+	}
+	locked := slices.Concat(listed(parse("Chart.lock")), listed(parse("requirements.lock")))
+	for _, item := range declared {
+		need := Need{Name: item.Scalar("name"), Version: item.Scalar("version"), Repository: item.Scalar("repository")}
+		need.Vendored = slices.ContainsFunc(vendored, need.isStoredAs)
+		for _, lock := range locked {
+			if lock.Scalar("name") == need.Name && chartutil.IsCompatibleRange(need.Version, lock.Scalar("version")) {
+				need.Locked = lock.Scalar("version")
+			}
 		}
-		for _, item := range root.Get("dependencies").Elements() {
-			need := Need{Name: item.Scalar("name"), Version: item.Scalar("version"), Repository: item.Scalar("repository")}
-			description.Needs = append(description.Needs, need)
-		}
+		description.Needs = append(description.Needs, need)
 	}
 	return description
 }
+
+// isStoredAs reports whether a name in charts/ is the dependency's folder or archive.
+func (n Need) isStoredAs(name string) bool {
+	rest, startsAlike := strings.CutPrefix(name, n.Name)
+	return startsAlike && (rest == "" || archiveEnding.MatchString(rest))
+}
+
+var archiveEnding = regexp.MustCompile(`^(-v?\d.*)?\.tgz$`)
 
 // Anchor is where a finding about a whole chart points.
 func Anchor(fsys vfs.FS, path string) model.Span {

@@ -28,23 +28,38 @@ func (b BrokenValuesError) Unwrap() error { return b.error }
 type assembler struct {
 	fsys   vfs.FS
 	engine engine.Engine
+	// copy is the path of the fetched chart that is being assembled, if one is.
+	copy string
 }
 
-func (a assembler) load(location string, dependencies []LocalDependency) (*Chart, error) {
-	files, err := readFiles(a.fsys, location)
+// Location is where a chart and the dependencies that it lacks are found.
+type Location struct {
+	// Path is a folder or an archive.
+	Path string
+	// Fetched means that it is a copy of a remote chart.
+	Fetched      bool
+	Dependencies []LocalDependency
+}
+
+func (a assembler) load(source Location) (*Chart, error) {
+	files, err := readFiles(a.fsys, source.Path)
 	if err != nil {
 		return nil, err
+	}
+	if source.Fetched {
+		markFetched(files)
+		a.copy = source.Path
 	}
 	loaded, err := a.assemble(files, 0)
 	if err != nil {
 		return loaded, err
 	}
-	a.addLocalDependencies(loaded, dependencies)
+	a.addLocalDependencies(loaded, source.Dependencies)
 	return loaded, nil
 }
 
 func (a assembler) assemble(files []*File, depth int) (*Chart, error) {
-	c := &Chart{Versions: map[string]string{}}
+	c := &Chart{Versions: map[string]string{}, Failures: map[string]string{}, Copy: a.copy}
 	var metadataFiles []*File
 	var valuesErr error
 	subchartFiles := map[string][]*File{}
@@ -133,6 +148,10 @@ func (a assembler) addLocalDependencies(parent *Chart, dependencies []LocalDepen
 		if parent.subchart(dependency.Name) != nil {
 			continue
 		}
+		if dependency.Failure != "" {
+			parent.Failures[dependency.Name] = dependency.Failure
+			continue
+		}
 		files, err := readFiles(a.fsys, dependency.Path)
 		if err != nil {
 			continue
@@ -141,13 +160,18 @@ func (a assembler) addLocalDependencies(parent *Chart, dependencies []LocalDepen
 		for _, file := range files {
 			file.Source.StandIn = isStandIn
 		}
-		subchart, err := a.assemble(files, 1)
+		inner := a
+		if dependency.Fetched {
+			markFetched(files)
+			inner.copy = dependency.Path
+		}
+		subchart, err := inner.assemble(files, 1)
 		if err != nil {
 			continue
 		}
-		subchart.Local = true
+		subchart.Local = !dependency.Fetched
 		subchart.StandIn = isStandIn
-		a.addLocalDependencies(subchart, dependency.Dependencies)
+		inner.addLocalDependencies(subchart, dependency.Dependencies)
 		parent.Subcharts = append(parent.Subcharts, subchart)
 		parent.Versions[dependency.Name] = dependency.Version
 	}

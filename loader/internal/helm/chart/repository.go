@@ -10,16 +10,33 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
-// LocalDependency is a chart of the repository that can take the place of a dependency which is not in charts/.
+// LocalDependency is a chart that can take the place of a dependency which is not in charts/.
 type LocalDependency struct {
 	Description
 	// Fits means that it has a version that its parent asks for.
 	Fits bool
 	// Published means that its parent takes it from a chart repository, so that an edit here does not reach the parent.
-	Published    bool
+	Published bool
+	// Fetched means that it is a copy of the published chart, and no chart of the repository. Topics are then its own.
+	Fetched bool
+	Topics  manifest.Topics
+	// Failure is set in place of a path if there was to be a copy, and says what went wrong.
+	Failure      string
 	Dependencies []LocalDependency
+}
+
+// Copies returns the fetched charts among some dependencies and theirs.
+func Copies(dependencies []LocalDependency) (copies []LocalDependency) {
+	for _, dependency := range dependencies {
+		if dependency.Fetched {
+			copies = append(copies, dependency)
+		}
+		copies = append(copies, Copies(dependency.Dependencies)...)
+	}
+	return copies
 }
 
 // Repository is the charts among the user's files.
@@ -50,7 +67,7 @@ func (r Repository) dependencies(chain []Description) []LocalDependency {
 		best := slices.MinFunc(matches, func(a, b LocalDependency) int {
 			return cmp.Compare(a.distanceFrom(parent), b.distanceFrom(parent))
 		})
-		best.Published = need.Repository != "" && !strings.HasPrefix(need.Repository, "file://")
+		best.Published = need.IsPublished()
 		best.Dependencies = r.dependencies(append(slices.Clone(chain), best.Description))
 		chosen = append(chosen, best)
 	}

@@ -12,9 +12,9 @@ type Engine interface {
 
 // Metadata is a chart's Chart.yaml. It is of use only to the engine that read it.
 type Metadata struct {
-	Name    string
-	Library bool
-	parsed  any
+	Name, Version string
+	Library       bool
+	parsed        any
 }
 
 // File is a file of a chart.

@@ -29,7 +29,8 @@ func (helm3) ReadMetadata(files []File) (Metadata, error) {
 	if err != nil {
 		return Metadata{}, err
 	}
-	return Metadata{Name: loaded.Metadata.Name, Library: loaded.Metadata.Type == "library", parsed: loaded.Metadata}, nil
+	metadata := loaded.Metadata
+	return Metadata{Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", parsed: metadata}, nil
 }
 
 func (h helm3) Render(request Request) ([]Output, *Failure) {

@@ -19,6 +19,12 @@ type Document struct {
 	FaultLine string
 }
 
+// IsTest reports whether the document is a hook that only helm test runs.
+func (d *Document) IsTest() bool {
+	hooks := d.Root.Scalar("metadata", "annotations", "helm.sh/hook")
+	return strings.Contains(hooks, "test") && !strings.Contains(hooks, "pre-") && !strings.Contains(hooks, "post-")
+}
+
 // DocumentID finds the same document in another render. Names will not do, as they may depend on checksums.
 type DocumentID struct {
 	output string

@@ -12,9 +12,9 @@ var pod = corev1.PodSpec{Tolerations: []Entry{
 	{Key: domain + "spot", Operator: corev1.TolerationOpExists}, // this stays
 	{Key: "example.com/spot", Operator: "Exists"},               // want `twice.*duplicate-toleration`
 	{Operator: "Exists", Effect: "NoExecute", TolerationSeconds: to[int64](60)},
-	{Key: "edge", Operator: "Exists", Effect: "NoExecute"},      // want `never applies.*shadowed-toleration`
-	{Key: "gpu", Operator: "Exists", Value: "yes"},              // want `Exists takes no value.*malformed-toleration`
-	{Value: "yes"},                                              // want `without a key`
+	{Key: "edge", Operator: "Exists", Effect: "NoExecute"}, // want `never applies.*shadowed-toleration`
+	{Key: "gpu", Operator: "Exists", Value: "yes"},         // want `Exists takes no value.*malformed-toleration`
+	{Value: "yes"}, // want `without a key`
 	{Key: "node-role.kubernetes.io/master", Operator: "Exists"}, // want `retired-taint-key`
 	// kubetaint:ignore malformed-toleration -- the server is expected to refuse it
 	{Key: "*"},

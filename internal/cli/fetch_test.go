@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func application(chart, version, values string) string {
+	return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop}\nspec:\n  source:\n" +
+		"    repoURL: https://charts.example.invalid\n    chart: " + chart + "\n    targetRevision: " + version + "\n" +
+		"    helm:\n      valuesObject:\n        " + values + "\n"
+}
+
+func TestAFolderOfChartsServesTheNewestThatFits(t *testing.T) {
+	version := func(number, value string) []byte {
+		return packFolder(t, files{
+			"shop/Chart.yaml":       "apiVersion: v2\nname: shop\nversion: " + number + "\n",
+			"shop/values.yaml":      "controller: {}\n",
+			"shop/templates/a.yaml": podHead + "    {{- toYaml .Values." + value + " | nindent 4 }}\n",
+		}, "shop")
+	}
+	folder := files{
+		".kubetaint.yaml":    "charts: [mirror]\n",
+		"app.yaml":           application("shop", "1.x", "web: {tolerations: [{key: spot, operator: Exists}]}"),
+		"mirror/a.tgz":       string(version("1.0.0", "web.tolerations")),
+		"mirror/inner/b.tgz": string(version("1.2.0", "controller.tolerations")),
+		"mirror/c.tgz":       string(version("2.0.0", "web.tolerations")),
+		"mirror/damaged.tgz": "not an archive",
+		"mirror/twins.yaml":  twinPod,
+	}.write(t)
+	report := lintJSON(t, folder)
+	report.expect(t, "app.yaml:11:15 ignored-tolerations")
+	contains(t, report.Findings[0].Hint, "controller.tolerations")
+	lintJSON(t, folder, "mirror/twins.yaml").expect(t, "mirror/twins.yaml:8:7 duplicate-toleration")
+}
+
+func TestADamagedCacheLeavesTheEstimate(t *testing.T) {
+	server := newRegistry(t)
+	server.publish(t, files{"shop/Chart.yaml": chartYAML, "shop/templates/a.yaml": chartPod})
+	folder := files{"kustomization.yaml": "helmCharts: [{name: shop, version: 0.1.0, repo: " + server.URL + "}]\n"}.write(t)
+	lintJSON(t, folder, "--fetch").expect(t)
+	archives, _ := filepath.Glob(filepath.Join(cacheFor(folder), "charts", "archives", "*"))
+	must(t, os.WriteFile(archives[0], []byte("damaged"), 0o600))
+	contains(t, lintJSON(t, folder).Findings[0].Message, "only the values of release shop are checked", "cannot be read")
+	lintJSON(t, folder, "--fetch").expect(t)
+}
+
+func TestFetchFlagsAreChecked(t *testing.T) {
+	folder := files{"pod.yaml": twinPod}.write(t)
+	for _, host := range []string{"https://charts.example.invalid", "charts.example.invalid/stable", "*.example.invalid", ""} {
+		execute(folder, "", "--fetch", "--fetch-from", host).fails(t, "--fetch-from")
+	}
+	execute(folder, "", "--charts", "pod.yaml").fails(t, "--charts", "not a folder")
+	execute(files{".kubetaint.yaml": "fetch: true\n"}.write(t), "").fails(t, `unknown key "fetch"`)
+}

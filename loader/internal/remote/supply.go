@@ -1,0 +1,129 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/estimate"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/plan"
+)
+
+// Supply gives each request the copies of the charts that it needs, and the problems of those that have none.
+func (f *Finder) Supply(ctx context.Context, requests []plan.Request) []plan.Request {
+	// A chart's own dependencies are known only once it is there.
+	for {
+		supplied := slices.Clone(requests)
+		for i := range supplied {
+			f.supply(&supplied[i])
+		}
+		if len(f.wanted) == 0 {
+			return supplied
+		}
+		f.fetchWanted(ctx)
+	}
+}
+
+func (f *Finder) supply(request *plan.Request) {
+	switch target := request.Target.(type) {
+	case *plan.Release:
+		release := *target
+		request.Target = &release
+		if release.Chart == nil {
+			f.supplyChart(request, &release)
+		} else {
+			release.Dependencies = f.dependencies(release.Chart.Description, release.Chart.Dependencies, 0)
+		}
+	case *plan.Overlay:
+		if target.HasCharts() {
+			request.Target = f.withCharts(*target)
+		}
+	}
+}
+
+func (f *Finder) supplyChart(request *plan.Request, release *plan.Release) {
+	found, failure := f.find(release.Remote)
+	if found == nil {
+		problem := estimate.NotAtHand(request.Declared, request.Origin, release.Remote, failure)
+		request.Problems = append(slices.Clip(request.Problems), problem)
+		return
+	}
+	release.Copy = &plan.Copy{Path: found.Path, Topics: found.Topics}
+	release.Dependencies = f.dependencies(found.Description, nil, 0)
+	release.Values = slices.Clone(release.Values)
+	for i, values := range release.Values {
+		if values.Inner == "" {
+			continue
+		}
+		root, exists := found.Values(values.Inner)
+		release.Values[i] = deploy.Values{Root: root}
+		if root == nil && (exists || !values.Optional) {
+			request.Partial = true
+			release.Doubt = cmp.Or(release.Doubt, fmt.Sprintf("the file %q of its chart cannot be read", values.Inner))
+		}
+	}
+	if request.Partial {
+		reason := cmp.Or(release.Doubt, "some of them cannot be read")
+		request.Problems = append(slices.Clip(request.Problems), estimate.OnlyValues(request.Declared, request.Origin, reason))
+	}
+}
+
+func (f *Finder) withCharts(overlay plan.Overlay) *plan.Overlay {
+	overlay.Copies = map[deploy.RemoteChart]chart.Copy{}
+	overlay.Dependencies = map[string][]chart.LocalDependency{}
+	for _, reference := range overlay.RemoteCharts() {
+		found, failure := f.find(reference)
+		overlay.Copies[reference] = chart.Copy{Failure: failure}
+		if found != nil {
+			overlay.Copies[reference] = chart.Copy{Path: found.Path}
+			overlay.Dependencies[found.Path] = f.dependencies(found.Description, nil, 0)
+		}
+	}
+	for _, c := range overlay.Charts {
+		overlay.Dependencies[c.Path] = f.dependencies(c.Description, c.Dependencies, 0)
+	}
+	return &overlay
+}
+
+// dependencies completes those that the repository has for a chart. The published chart is what a release gets,
+// so a copy of it takes the place of a chart of the repository that only has its name.
+func (f *Finder) dependencies(parent chart.Description, local []chart.LocalDependency, depth int) []chart.LocalDependency {
+	const maxDepth = 4
+	all := slices.Clone(local)
+	for i, dependency := range all {
+		all[i].Dependencies = f.dependencies(dependency.Description, dependency.Dependencies, depth+1)
+	}
+	for _, need := range parent.Needs {
+		index := slices.IndexFunc(all, func(other chart.LocalDependency) bool { return other.Name == need.Name })
+		isSupplied := index >= 0 && all[index].Fetched
+		if need.Vendored || !need.IsPublished() || isSupplied || depth >= maxDepth {
+			continue
+		}
+		found, failure := f.find(referenceOf(need))
+		switch {
+		case found != nil:
+			fetched := chart.LocalDependency{Description: found.Description, Fits: true, Published: true, Fetched: true, Topics: found.Topics}
+			fetched.Dependencies = f.dependencies(found.Description, nil, depth+1)
+			if index >= 0 {
+				all[index] = fetched
+			} else {
+				all = append(all, fetched)
+			}
+		case failure != "" && index < 0:
+			all = append(all, chart.LocalDependency{Description: chart.Description{Name: need.Name}, Failure: failure})
+		}
+	}
+	return all
+}
+
+func referenceOf(need chart.Need) deploy.RemoteChart {
+	repository := need.Repository
+	if alias, isAlias := strings.CutPrefix(repository, "alias:"); isAlias {
+		repository = "@" + alias
+	}
+	return deploy.NewRemoteChart(repository, need.Name, cmp.Or(need.Locked, need.Version))
+}
