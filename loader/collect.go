@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"slices"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/cluster"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
@@ -14,7 +16,7 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 		input.Clusters = append(input.Clusters, c.Cluster)
 	}
 	for _, part := range planned.Parts() {
-		unit := &model.Unit{Scope: scope(part), Base: !part.IsDeployed()}
+		unit := &model.Unit{Scope: scope(part), Base: !part.IsDeployed(), Ignore: part.Ignore}
 		switch {
 		case part.Result != nil:
 			unit.Contents = planned.Contents(part)
@@ -24,17 +26,44 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 			continue
 		}
 		unit.Clusters, unit.Informs = cluster.Of(part, clusters)
+		addons := takeAddons(unit, input.Clusters)
 		if len(clusters) > 0 && clusters[0].Stated && len(unit.Clusters) == 0 && part.IsDeployed() {
 			unit.Problems = append(unit.Problems, unlisted(unit)...)
 		}
 		unit.Unseen = part.Unseen(unit.Contents)
 		input.Units = append(input.Units, unit)
+		if addons != nil {
+			input.Units = append(input.Units, addons)
+		}
 	}
 	input.WritesTaint = newTaintSearch(files, input.Units).writesTaint
 	input.Texts, input.OnlyLinked = files.Texts, files.OnlyLinked
 	countFiles(input, files)
 	countRenders(input, planned)
 	return input
+}
+
+// takeAddons moves a unit's managed add-ons into one of their own, or returns nil if it has none.
+// They run in the cluster that is declared beside them, wherever the unit's other workloads do.
+func takeAddons(unit *model.Unit, clusters []*model.Cluster) *model.Unit {
+	isAddon := func(object *model.Object) bool { return object.IsEstimated() && object.Pods[0].Estimate.Managed }
+	if !slices.ContainsFunc(unit.Objects, isAddon) {
+		return nil
+	}
+	addons := &model.Unit{Scope: unit.Scope, Base: unit.Base, Clusters: unit.Clusters}
+	addons.Objects = slices.DeleteFunc(slices.Clone(unit.Objects), func(object *model.Object) bool { return !isAddon(object) })
+	unit.Objects = slices.DeleteFunc(slices.Clone(unit.Objects), isAddon)
+	isOwn := func(pool *model.Pool) bool {
+		return slices.ContainsFunc(unit.Pools, func(own *model.Pool) bool {
+			return own.Name == pool.Name && own.Span.Position() == pool.Span.Position()
+		})
+	}
+	if len(unit.Pools) > 0 {
+		addons.Clusters = slices.DeleteFunc(slices.Clone(clusters), func(c *model.Cluster) bool {
+			return c.Leftover || !slices.ContainsFunc(c.Pools, isOwn)
+		})
+	}
+	return addons
 }
 
 // unlisted names the workloads of a unit that no cluster runs.

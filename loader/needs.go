@@ -80,10 +80,24 @@ func (n *needs) scope(part *plan.Part) model.Scope {
 
 // readTheRest reads what matters only because of the clusters.
 func (n *needs) readTheRest(ctx context.Context, planned *plan.Plan) error {
-	files := slices.DeleteFunc(planned.Parts(), func(part *plan.Part) bool {
-		isUnread := part.File != nil && part.Result == nil
-		return !isUnread || n.scope(part) != model.Affected || !part.Topics.Has(manifest.Entries|manifest.Workloads)
-	})
+	isAffected := func(part *plan.Part) bool {
+		return n.scope(part) == model.Affected && part.Topics.Has(manifest.Entries|manifest.Workloads)
+	}
+	if err := n.read(ctx, planned, isAffected, n.forCluster); err != nil {
+		return err
+	}
+	// Whether a CSI driver is missed on some nodes depends on every pod that runs there, and on their claims.
+	if n.PoolsOnly || !slices.ContainsFunc(planned.Parts(), n.holdsDriver) {
+		return nil
+	}
+	mayMount := func(part *plan.Part) bool {
+		return n.tainted[part] && part.IsDeployed() && part.Topics.Has(manifest.Workloads|manifest.Storage)
+	}
+	return n.read(ctx, planned, mayMount, mayMount)
+}
+
+func (n *needs) read(ctx context.Context, planned *plan.Plan, wantsFile, wantsRender func(*plan.Part) bool) error {
+	files := slices.DeleteFunc(planned.Parts(), func(part *plan.Part) bool { return part.File == nil || part.Result != nil || !wantsFile(part) })
 	err := parallel.Each(ctx, n.Progress, "reading", files, func(part *plan.Part) (err error) {
 		part.Result, err = n.renderer.Index.Parse(part.File)
 		return err
@@ -91,7 +105,17 @@ func (n *needs) readTheRest(ctx context.Context, planned *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	return n.renderer.Render(ctx, planned.Renders, n.forCluster)
+	return n.renderer.Render(ctx, planned.Renders, wantsRender)
+}
+
+// holdsDriver reports whether a part that is judged against tainted pools has a CSI driver's node plugin.
+func (n *needs) holdsDriver(part *plan.Part) bool {
+	if part.Result == nil || !n.tainted[part] || n.scope(part) == model.Context {
+		return false
+	}
+	return slices.ContainsFunc(part.Result.Objects, func(object *model.Object) bool {
+		return len(object.Pods) > 0 && object.Pods[0].Driver != ""
+	})
 }
 
 func (n *needs) forCluster(part *plan.Part) bool {

@@ -13,14 +13,18 @@ const exampleRemover = exampleDaemonSet + "      initContainers:\n        - {nam
 var blockedTaintRemover = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "blocked-taint-remover", Severity: model.Warning, Levels: "warning or note",
-		Summary: "A container removes a taint that its own pod does not tolerate.",
-		Rationale: "The pod cannot start on a node that has the taint, so there the taint stays. It is a warning for a DaemonSet, " +
+		Summary: "What removes a taint cannot run on the nodes that have it.",
+		Rationale: "The pod cannot start on a node that has the taint, so there the taint stays. This goes for a container whose command " +
+			"removes a taint, and for the programs that lift the well-known startup taints: a CSI driver's node plugin, Cilium, " +
+			"Istio's CNI agent and a cloud controller manager. It is a warning for a DaemonSet, " +
 			"or when every known pool has the taint. Otherwise the pod may do its work from another node, and it is a note.",
 		Bad:          exampleRemover,
 		Good:         exampleRemover + "      tolerations: [{key: warming-up, operator: Exists}]\n",
 		NeedsCluster: true,
 	},
 	aboutReleases: true,
+	supersedes:    []*rule{&daemonSetGap},
+	checkCluster:  checkKnownRemovers,
 	check: func(p *pass) {
 		if !slices.ContainsFunc(p.unit.TaintLists, func(list model.TaintList) bool { return list.Owner.Kind != "" }) {
 			return

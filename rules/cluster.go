@@ -22,6 +22,7 @@ func (c *clusterPass) report(w placed, finding model.Finding) {
 		return
 	}
 	finding.Clusters = clusterNames(c.View)
+	c.pass.unit = w.unit
 	f := c.pass.foundIn(w.Object, finding)
 	f.order = w.order
 	c.pass.findings = append(c.pass.findings, f)

@@ -38,7 +38,7 @@ var evictionLoop = rule{
 }
 
 func loopFinding(w placed, pool *model.Pool, entry *model.Toleration, taint *model.Taint) model.Finding {
-	return model.Finding{
+	finding := model.Finding{
 		Span:     entry.Span,
 		Entry:    entry.Span,
 		Subject:  entry.String(),
@@ -48,6 +48,12 @@ func loopFinding(w placed, pool *model.Pool, entry *model.Toleration, taint *mod
 			quoted(taint), pool, w.Object, fate(entry)),
 		Hint: "to let it stay, tolerate the taint without tolerationSeconds: " + taint.Toleration().YAML(),
 	}
+	// The user cannot edit a fetched chart's entry, but did choose the pool.
+	if selector := w.Pod.Selection.Span; entry.Span.Origin().Fetched && !selector.IsZero() {
+		finding.Span, finding.Entry = selector, model.Span{}
+		finding.Message += ", by the chart's own toleration " + quoted(entry)
+	}
+	return finding
 }
 
 // hasOwnLimit reports whether an entry has tolerationSeconds that a person wrote, and Kubernetes did not add.

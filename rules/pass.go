@@ -69,13 +69,14 @@ func (p *pass) foundIn(object *model.Object, finding model.Finding) found {
 	if object.Kind != "" {
 		f.Objects = []model.ObjectRef{object.ObjectRef}
 	}
-	f.Ignore = object.Ignore
+	f.Ignore = cmp.Or(object.Ignore, p.unit.Ignore)
 	f.workload = workloadOf(object)
 	return f
 }
 
 // report records a finding of the current rule.
 func (p *pass) report(finding model.Finding) {
+	finding.Ignore = cmp.Or(finding.Ignore, p.unit.Ignore)
 	p.findings = append(p.findings, p.found(finding))
 }
 

@@ -28,6 +28,17 @@ func (w placed) blocked() []placement.Judged {
 	})
 }
 
+// likelyPools returns those that the workload fits for certain, or asks for and tolerates.
+func (w placed) likelyPools() (pools []*model.Pool) {
+	for _, shape := range w.shapes {
+		isAskedFor := shape.Selected != placement.No && w.SinglesOut(shape.Pools[0])
+		if shape.Tolerated == placement.Yes && (shape.Selected == placement.Yes || isAskedFor) {
+			pools = append(pools, shape.Pools...)
+		}
+	}
+	return pools
+}
+
 // workloads yields the pods of a unit in each of its clusters, if it is deployed as it stands.
 func (p *pass) workloads(unit *model.Unit) iter.Seq2[*placement.Workload, *placement.View] {
 	return func(yield func(*placement.Workload, *placement.View) bool) {

@@ -24,8 +24,8 @@ var all = []*rule{
 	&duplicateToleration, &malformedToleration, &misplacedTolerations, &shadowedToleration, &redundantToleration,
 	&blanketToleration, &overriddenTolerations, &retiredTaintKey, &unmatchedToleration,
 	&ignoredTolerations, &brokenTolerationsTemplate, &partialTolerations,
-	&malformedTaint, &duplicateTaint, &misplacedTaints, &taintOwnerConflict,
-	&unschedulableWorkload, &evictionLoop, &daemonSetGap, &blockedTaintRemover,
+	&malformedTaint, &duplicateTaint, &misplacedTaints, &misdeclaredStartupTaint, &autoscalerTagMismatch, &taintOwnerConflict,
+	&unschedulableWorkload, &evictionLoop, &daemonSetGap, &csiDriverGap, &blockedTaintRemover,
 	&loadError, &notChecked, &unusedIgnore,
 }
 

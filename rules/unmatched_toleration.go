@@ -20,21 +20,25 @@ var unmatchedToleration = rule{
 			"a likely typo in the key, or the same distinctive value under another key. Otherwise it is a note, as it is when " +
 			"the entry matches in another of the workload's clusters. Keyless entries and known-taints pass. So does a well-known " +
 			"key, unless a pool has it with another value or effect. The rule is also silent if the near taint is on a pool that " +
-			"the selector excludes, or if only the key differs and a file that cannot be evaluated writes that key as a taint.",
+			"the selector excludes, or if only the key differs and a file that cannot be evaluated writes that key as a taint. " +
+			"Even with no cluster, it warns of one of Kubernetes' own node.kubernetes.io/ keys with an effect that it never has, " +
+			"unless the pod tolerates the real taint anyway.",
 		Bad:          exampleCluster + "tolerations:\n  - {key: dedicated, value: trainig, effect: NoSchedule}\n",
 		Good:         exampleCluster + "tolerations:\n  - {key: dedicated, value: training, effect: NoSchedule}\n",
 		NeedsCluster: true,
 	},
 	check: func(p *pass) {
-		if p.unit.Base || len(p.unit.Clusters) == 0 {
-			return
-		}
+		hasCluster := !p.unit.Base && len(p.unit.Clusters) > 0
 		for _, l := range p.lists {
 			tolerated := map[*model.Taint]bool{}
 			for _, entry := range l.sound() {
 				_, retired := p.retiredToleration(l, entry)
 				exempt := retired || l.Filter || p.isKnownTaint(entry.Key.Text)
-				if entry.Key.Filled() && !exempt {
+				switch {
+				case !entry.Key.Filled() || exempt:
+				case hasEffectOfNoCluster(p, entry):
+					reportWrongEffect(p, l, entry)
+				case hasCluster:
 					reportUnmatched(p, l, entry, tolerated)
 				}
 			}

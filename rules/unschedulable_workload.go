@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
@@ -14,28 +15,71 @@ import (
 var unschedulableWorkload = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "unschedulable-workload", Severity: model.Error, Levels: "error, warning or note",
-		Summary: "A workload fits no pool, and would fit one but for a taint.",
+		Summary: "A workload fits no pool, because of a taint or of a label that no pool has.",
 		Rationale: "Its pods stay Pending. It is an error if the cluster is complete. In a partial one it is a warning when the workload " +
 			"selects the tainted pools by a label that they declare, and otherwise a note. The tolerations that Kubernetes adds count, " +
 			"and passing states such as a cordon do not. " +
+			"In a complete cluster it is also a warning when a workload, DaemonSets aside, selects a value that no pool has of a label that some pool declares. " +
 			"It points at the selector if a release's values give it, and otherwise at the workload. " +
 			"An estimated workload gets at most a warning: when it selects the tainted pools by a label, no list above it or in " +
-			"global would let it on, and it either sets a list of its own or meets a taint that charts do not commonly tolerate.",
+			"global would let it on, and it either sets a list of its own or meets a taint that charts do not commonly tolerate. " +
+			"A managed add-on, whose defaults are known, also gets it when no pool of a complete cluster fits.",
 		Bad:          exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n",
 		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
 		NeedsCluster: true,
 	},
 	aboutReleases: true,
-	supersedes:    []*rule{&partialTolerations},
+	supersedes:    []*rule{&partialTolerations, &csiDriverGap},
 	check: func(p *pass) {
 		for _, w := range p.placementsOf(p.unit) {
-			if w.fits == placement.No {
-				if blocked := w.blocked(); len(blocked) > 0 {
-					p.reportIn(w.Object, unschedulableFinding(w, blocked))
-				}
+			if w.fits != placement.No {
+				continue
+			}
+			if blocked := w.blocked(); len(blocked) > 0 {
+				p.reportIn(w.Object, unschedulableFinding(w, blocked))
+			} else if finding, found := missingLabelFinding(w); found {
+				p.reportIn(w.Object, finding)
 			}
 		}
 	},
+}
+
+// missingLabelFinding is for a workload that selects a value which no pool has. A DaemonSet may well select nothing.
+func missingLabelFinding(w placed) (model.Finding, bool) {
+	if !w.cluster.Complete || w.IsDaemonSet() || w.IsEstimated() || len(w.shapes) == 0 {
+		return model.Finding{}, false
+	}
+	missing, found := w.cluster.MissingLabel(w.Workload)
+	if !found || len(missing.Values) == 0 {
+		return model.Finding{}, false
+	}
+	hint := valueHint(missing)
+	if w.shapes[0].Pools[0].Format == model.NodeFormat {
+		hint += " (if its pool is scaled to zero, give that pool with --cluster too)"
+	}
+	return atSelector(w, model.Finding{
+		Severity: model.Warning,
+		Span:     w.Object.Span,
+		Subject:  w.Object.Kind,
+		Clusters: clusterNames(w.cluster),
+		Message:  fmt.Sprintf("%s selects %q, which no pool has, so it stays Pending", w.Object, placement.RequirementText(missing.Requirement)),
+		Hint:     hint,
+	}), true
+}
+
+func valueHint(missing placement.MissingLabel) string {
+	const mostListed = 8
+	var values []string
+	for _, value := range missing.Declared {
+		if spell.Typo(missing.Values[0], value) {
+			return fmt.Sprintf("did you mean %q?", value)
+		}
+		values = append(values, strconv.Quote(value))
+	}
+	if len(values) > mostListed {
+		values = append(values[:mostListed], "more")
+	}
+	return "the pools have " + spell.Join(values, "and")
 }
 
 func unschedulableFinding(w placed, blocked []placement.Judged) model.Finding {
@@ -98,6 +142,15 @@ func estimatedFinding(w placed, blocked []placement.Judged, finding model.Findin
 	}
 	finding.Span = w.Pod.Selection.Span.Or(estimate.Span)
 	finding.Subject = w.Object.Kind + " " + estimate.Component
+	if !w.Pod.Selection.Span.IsZero() {
+		finding.Subject = "selector"
+	}
+	if estimate.Managed && w.cluster.Complete {
+		finding.Severity, finding.Span = model.Warning, estimate.Span
+		finding.Message = fmt.Sprintf("%s (estimated) fits no pool, so it stays Pending: %s", w.Workload, cause)
+		finding.Hint += " to the add-on's configuration, or keep one pool untainted"
+		return finding
+	}
 	if selected && !mayGetOn {
 		finding.Severity = model.Warning
 		finding.Message = fmt.Sprintf("%s (estimated) cannot run on the pools that it selects: %s", w.Workload, cause)

@@ -54,3 +54,16 @@ func TestFetchFlagsAreChecked(t *testing.T) {
 	execute(folder, "", "--charts", "pod.yaml").fails(t, "--charts", "not a folder")
 	execute(files{".kubetaint.yaml": "fetch: true\n"}.write(t), "").fails(t, `unknown key "fetch"`)
 }
+
+func TestABaselineOfTheEstimateHidesTheRenderedFinding(t *testing.T) {
+	folder := files{
+		"repo/nodes.yaml": "apiVersion: v1\nkind: Node\nmetadata: {name: a, labels: {pool: batch}}\n" +
+			"spec: {taints: [{key: batch, effect: NoSchedule}]}\n",
+		"repo/app.yaml":                application("shop", "0.1.0", "web: {nodeSelector: {pool: batch}}"),
+		"mirror/shop/Chart.yaml":       chartYAML,
+		"mirror/shop/templates/a.yaml": podHead + "  nodeSelector: {{ toJson .Values.web.nodeSelector }}\n",
+	}.write(t)
+	lintJSON(t, folder, "repo", "--charts", "mirror").expect(t, "repo/app.yaml:11:15 unschedulable-workload")
+	execute(folder, "", "repo", "--write-baseline", "accepted.json")
+	lintJSON(t, folder, "repo", "--charts", "mirror", "--baseline", "accepted.json").expect(t)
+}

@@ -133,6 +133,8 @@ type Taint struct {
 	Defects            []Defect
 	// Startup taints are lifted once the node is ready. Implied ones are added by the platform.
 	Startup, Implied bool
+	// Permanent means that it is listed among the lasting taints of a format which has a list for startup taints.
+	Permanent bool
 	// Removal marks a request to take the taint off, as in "key:NoSchedule-".
 	Removal bool
 }
@@ -187,6 +189,8 @@ type TaintList struct {
 	Outcome string
 	// Misplaced are taints that the format does not read.
 	Misplaced []Defect
+	// Describes is set for tags that only tell an autoscaler which taints a pool has.
+	Describes *Pool
 	// Claim is set if the list replaces all taints of a node.
 	Claim  *Claim
 	Ignore *Ignore

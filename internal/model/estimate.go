@@ -11,6 +11,8 @@ type Estimate struct {
 	Tolerations, Possible []Toleration
 	// SetsList means that the component has a list of its own, which replaces any default.
 	SetsList bool
+	// Managed means that it is a cloud's add-on, whose defaults are known and are among its tolerations.
+	Managed bool
 }
 
 // IsEstimated reports whether the object's pods are only estimated.

@@ -28,6 +28,8 @@ type Object struct {
 	Selector []Requirement
 	// Mutation is set for an admission policy that touches tolerations.
 	Mutation *Mutation
+	// Storage is set for a claim, a PersistentVolume and a StorageClass.
+	Storage *Storage
 	// Ignore is the object's kubetaint/ignore annotation.
 	Ignore *Ignore
 	// Document is the whole manifest. It is kept only for policies.
@@ -59,6 +61,11 @@ type Pod struct {
 	Resources []string
 	// Removals are the taints that its containers' commands take off.
 	Removals []Taint
+	// Programs are the images, without their tags, and the commands of its main containers that may lift a startup taint.
+	Programs []string
+	// Driver is the CSI driver whose node plugin it is, and Volumes are those that it mounts and that may need one.
+	Driver  string
+	Volumes []Volume
 	// Completed means that something which cannot be seen may add tolerations.
 	Completed bool
 	// Static means that a kubelet runs the pod from a file, whatever taints its node has.

@@ -48,6 +48,8 @@ type Unit struct {
 	Clusters []*Cluster
 	// Informs are the clusters for which its policies, classes, namespaces and taint removals count.
 	Informs []*Cluster
+	// Ignore is the annotation of the release that it is.
+	Ignore *Ignore
 	// Unseen is what it deploys that is not placed.
 	Unseen []Unseen
 }

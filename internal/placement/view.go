@@ -13,6 +13,7 @@ type View struct {
 	*model.Cluster
 	shapes    *Shapes
 	admission admission
+	storage   storage
 	// liftedByPods are the removals that containers make, and lifted are those of scripts too.
 	liftedByPods, lifted []model.Taint
 	// onlyGPUs means that every pool has GKE's GPU taint, which GKE sets only in a cluster that has others.
@@ -52,7 +53,7 @@ func (v *Views) For(unit *model.Unit) []*View {
 }
 
 func newView(units []*model.Unit, cluster *model.Cluster) *View {
-	view := &View{Cluster: cluster, passing: map[*model.Taint]bool{}}
+	view := &View{Cluster: cluster, storage: storage{}, passing: map[*model.Taint]bool{}}
 	if cluster == nil {
 		view.Cluster = &model.Cluster{}
 	}
@@ -78,6 +79,7 @@ func lacksImpliedGPUTaint(pool *model.Pool) bool {
 func (v *View) learn(unit *model.Unit) {
 	for _, object := range unit.Objects {
 		v.admission.learn(unit, object)
+		v.storage.learn(unit, object)
 		for _, pod := range object.Pods {
 			v.liftedByPods = append(v.liftedByPods, pod.Removals...)
 		}

@@ -87,3 +87,16 @@ func Startup(key string) bool {
 	taint, _ := Lookup(key)
 	return taint.Kind == "startup"
 }
+
+// Effects returns all the effects with which Kubernetes sets one of its own keys, or nil for any other key.
+func Effects(key string) []string {
+	switch name, _ := strings.CutPrefix(key, "node.kubernetes.io/"); {
+	case name == key:
+		return nil
+	case key == NotReady, key == Unreachable, name == "out-of-service":
+		return []string{"NoSchedule", "NoExecute"}
+	case key == Unschedulable, name == "network-unavailable", slices.Contains([]string{"memory-pressure", "disk-pressure", "pid-pressure"}, name):
+		return []string{"NoSchedule"}
+	}
+	return nil
+}

@@ -16,6 +16,8 @@ type Declaration struct {
 	// Span covers the kind line.
 	Span model.Span
 	Root *tree.Node
+	// Ignore is its annotation, which holds for what it deploys too.
+	Ignore *model.Ignore
 }
 
 // Kind is a sort of declaration.
@@ -42,7 +44,7 @@ func Read(object *model.Object, root *tree.Node) []Declaration {
 	if kind := (Kind{object.Group(), object.Kind}); !slices.Contains(kinds, kind) && !slices.Contains(fluxKinds, kind) {
 		return nil
 	}
-	return []Declaration{{ObjectRef: object.ObjectRef, Group: object.Group(), Span: object.Span, Root: root}}
+	return []Declaration{{ObjectRef: object.ObjectRef, Group: object.Group(), Span: object.Span, Root: root, Ignore: object.Ignore}}
 }
 
 // RemoteChart is a chart that is not in the repository. A field that is not known is empty.

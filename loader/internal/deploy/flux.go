@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -52,3 +53,8 @@ func (v *Variables) Identity() []any {
 	}
 	return identity
 }
+
+var nameHash = regexp.MustCompile(`-[a-z0-9]{10}$`)
+
+// WithoutHash returns a name without what Kustomize appends to that of an object which it generates.
+func WithoutHash(name string) string { return nameHash.ReplaceAllString(name, "") }

@@ -5,6 +5,7 @@ package estimate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -18,6 +19,9 @@ import (
 type Release struct {
 	Object model.ObjectRef
 	Span   model.Span
+	// Chart is the chart's name, if that is known, and Prefix the path at which its values stand.
+	Chart  string
+	Prefix []string
 	// Values and Sets are from the weakest to the strongest.
 	Values []*tree.Node
 	Sets   []deploy.Set
@@ -83,9 +87,38 @@ func components(reader manifest.Reader, values *tree.Node, release Release) []mo
 		withGlobals = tree.Merge(withGlobals, layer, tree.ReplaceLists)
 	}
 	// Whether a dependency reads its parent's global selector is not known, so that is no component of its own.
-	return slices.DeleteFunc(reader.Components(withGlobals, release.Partial), func(pod model.Pod) bool {
+	pods := slices.DeleteFunc(reader.Components(withGlobals, release.Partial), func(pod model.Pod) bool {
 		return release.Globals != nil && len(pod.Path) > 0 && pod.Path[0] == "global"
 	})
+	for i := range pods {
+		pod := &pods[i]
+		pod.Completed = pod.Completed || mayBeOff(values, pod.Path) || release.toleratesAll(pod)
+		nameSelector(pod)
+	}
+	return pods
+}
+
+// mayBeOff reports whether a switch of a component, or of what holds it, is filled in later.
+func mayBeOff(values *tree.Node, path []string) bool {
+	for depth := range len(path) + 1 {
+		if values.Get(path[:depth]...).Get("enabled").Undecided() {
+			return true
+		}
+	}
+	return false
+}
+
+// nameSelector names a selector as a render does, so that a baseline hides its finding with the chart and without it.
+func nameSelector(pod *model.Pod) {
+	span := pod.Selection.Span
+	if span.IsZero() || span.Origin().ReleaseValues {
+		return
+	}
+	key := "nodeSelector"
+	if len(pod.Selector) == 0 {
+		key = "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"
+	}
+	pod.Selection.Span = span.Within(strings.TrimSpace(span.Origin().Owner + " " + strings.Join(append(slices.Clip(pod.Path), key), ".")))
 }
 
 // leaveRoom makes unknown the entries that a set skips or starts, since what cannot be read may complete them.

@@ -38,7 +38,7 @@ func estimateAbsent(release *render.Release, object model.ObjectRef) (result man
 	object.Via = release.Reader.Via
 	for _, dependency := range absentDependencies(release.Chart, nil) {
 		result.Problems = append(result.Problems, dependency.problem())
-		own := estimate.Release{Object: object, Span: dependency.Span}
+		own := estimate.Release{Object: object, Span: dependency.Span, Chart: dependency.ChartName, Prefix: dependency.steps}
 		for _, layer := range release.Values.Layers {
 			own.Values = append(own.Values, only(dependency.steps, layer.At(dependency.steps)))
 			own.Globals = append(own.Globals, only([]string{"global"}, layer.At([]string{"global"})))

@@ -4,6 +4,7 @@ package helm
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -30,6 +31,8 @@ type Job struct {
 	// not render, or if the release is Doubtful: something that cannot be read has a say in it.
 	Fallback *estimate.Release
 	Doubtful bool
+	// Declared means that a deployment tool asks for it.
+	Declared bool
 	// Named means that the user asked for this very chart, so its being broken is an error.
 	Named bool
 	// HasOtherReleases means that this one need not have the values that the chart requires.
@@ -76,6 +79,11 @@ func Complete(job Job, result *manifest.Result) {
 		if object.Namespace == "" && object.Kind != "" {
 			object.Namespace = job.Namespace
 		}
+		if slices.Contains(result.MayBeOff, object.Kind+"/"+object.Name) {
+			for i := range object.Pods {
+				object.Pods[i].Completed = true
+			}
+		}
 		// A break takes the ignore annotation of the object that it stands under.
 		for i, broken := range result.Breaks {
 			if broken.Span.File() == object.Span.File() && broken.Span.Line > object.Span.Line {
@@ -105,12 +113,13 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	}
 
 	release := r.newRelease(job, loaded)
-	rescue := &rescuer{release: release, unrendered: unrendered, result: &result}
+	rescue := &rescuer{release: release, unrendered: unrendered, result: &result, declared: job.Declared}
 	result.Merge(estimateAbsent(release, job.Object))
 	rescue.auditor = audit.Begin(release, &result)
 	documents := rescue.renderWhatWorks()
 	trace.Documents(release, documents)
 	rescue.auditor.Finish(documents)
+	result.MayBeOff = mayBeOff(release, documents)
 	var roots []*tree.Node
 	for _, document := range documents {
 		switch {

@@ -23,6 +23,8 @@ type rescuer struct {
 	unrendered            textReader
 	result                *manifest.Result
 	diagnoses, passedOver int
+	// declared means that a deployment tool asks for the release, so the flags are no way to give it values.
+	declared bool
 	// failed means that nothing of the release could be rendered.
 	failed bool
 }
@@ -153,6 +155,9 @@ func (r *rescuer) reportFailure(failure *render.Failure) {
 	case failure.Demanded && !release.Lenient:
 		problem.Message = "the chart is rendered without a value that it asks for: " + failure.Reason
 		problem.Hint = "give the value with --values or --set"
+		if r.declared {
+			problem.Hint = "give the value among those of the release"
+		}
 	case !failure.Parsing && release.Chart.LacksDependency():
 		problem.Hint = "run helm dependency build"
 	default:

@@ -87,7 +87,7 @@ func (o *overlay) estimateChart(chart Reference) {
 }
 
 func (o *overlay) estimateOf(chart Reference, values []*tree.Node, partial bool) estimate.Release {
-	release := estimate.Release{Object: releaseOf(chart.item), Span: chart.Text.Span, Values: values, Partial: partial}
+	release := estimate.Release{Object: releaseOf(chart.item), Chart: chart.Text.Text, Span: chart.Text.Span, Values: values, Partial: partial}
 	release.Object.Via = o.Reader.Via
 	return release
 }

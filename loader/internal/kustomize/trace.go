@@ -63,7 +63,8 @@ func (o *overlay) read(built []*tree.Node) {
 		}
 		root.Span = model.Span{}
 		trace.Settle(root, around)
-		isReferred := root.Scalar("kind") == deploy.ConfigMap.Name && referred[root.Scalar("metadata", "name")]
+		name := root.Scalar("metadata", "name")
+		isReferred := root.Scalar("kind") == deploy.ConfigMap.Name && (referred[name] || referred[deploy.WithoutHash(name)])
 		if isReferred {
 			o.placeGenerated(root)
 		}

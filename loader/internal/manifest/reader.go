@@ -43,6 +43,8 @@ type Result struct {
 	Unfinished bool
 	// Estimated means that the result is a release's estimate, which allows for what it cannot read. Merge leaves it alone.
 	Estimated bool
+	// MayBeOff names, as KIND/NAME, the objects of a release that a value which is filled in later may switch off.
+	MayBeOff []string
 	// Evaluated is set by code that learns only as it runs which files it reads.
 	Evaluated Evaluated
 }
@@ -162,15 +164,20 @@ func (r Reader) Document(root *tree.Node) Result {
 		if r.Whole && !r.Fragment && object.Kind != "" && object.Kind != "CustomResourceDefinition" {
 			object.Document = withoutSecrets(object, node)
 		}
+		if !r.Fragment {
+			object.Storage = storage(object, node)
+		}
 		if isOfInterest(object) {
 			result.Objects = append(result.Objects, object)
 		}
 		if !r.Fragment {
 			result.Add(pools.Read(object, node))
+			result.Add(r.installedAddons(object, node))
 			for i := range object.Pods {
 				pod := &object.Pods[i]
 				pod.Completed = pod.Completed || queued(node)
 				pod.Static = isStatic(object, node)
+				readNodeNeeds(pod, node)
 				result.Add(commands(object, pod, node.Get(pod.Path...)))
 			}
 			result.Declarations = append(result.Declarations, deploy.Read(object, node)...)
@@ -183,7 +190,7 @@ func (r Reader) Document(root *tree.Node) Result {
 // isOfInterest reports whether a rule or a policy could use an object.
 func isOfInterest(object *model.Object) bool {
 	holdsEntries := len(object.Lists)+len(object.Misplaced)+len(object.Losses) > 0
-	bearsOnPods := object.IsRuntimeClass() || object.Mutation != nil || len(object.Selector) > 0
+	bearsOnPods := object.IsRuntimeClass() || object.Mutation != nil || object.Storage != nil || len(object.Selector) > 0
 	return holdsEntries || bearsOnPods || len(object.Pods) > 0 || object.Document != nil || object.Ignore != nil
 }
 

@@ -24,6 +24,8 @@ const (
 	Cluster
 	// Deployers are the objects that make Flux or Argo CD render a chart or an overlay.
 	Deployers
+	// Storage is what leads from a pod's volume to its driver.
+	Storage
 )
 
 // Has reports whether one of the topics is present.
@@ -64,7 +66,7 @@ func surveyDocument(content string) Topics {
 
 func surveyWords(content string) Topics {
 	var topics Topics
-	if containsAny(content, "containers") {
+	if containsAny(content, "containers") || mentionsAddon(content) {
 		topics |= Workloads
 	}
 	if words.MentionsTolerating(content) || words.MentionsTaint(content) || hasMisspeltKey(content) {
@@ -72,6 +74,9 @@ func surveyWords(content string) Topics {
 	}
 	if pools.Mentioned(content) || bearsOnOtherPods(content, topics) {
 		topics |= Cluster
+	}
+	if containsAny(content, "PersistentVolume", "StorageClass") && tree.MentionsKind(content, isStorageKind) {
+		topics |= Storage
 	}
 	if namesDeployer(content) {
 		topics |= Deployers

@@ -42,8 +42,9 @@ type Request struct {
 	// Asker is the part that holds the declaration which asks, if one does, and Origin is that declaration.
 	Asker  Key
 	Origin model.Span
-	// Declared names that declaration.
+	// Declared names that declaration, and Ignore is its annotation.
 	Declared model.ObjectRef
+	Ignore   *model.Ignore
 	// Cluster is the one cluster that the render runs in, if the request says so.
 	Cluster string
 	// Environment, if set, makes the render and all that it asks for a cluster, where no configuration says.

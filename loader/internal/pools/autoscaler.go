@@ -38,6 +38,13 @@ func autoscalerTaints(tags []tree.Pair) model.TaintList {
 	return list
 }
 
+// describedBy checks the tags that tell cluster-autoscaler of a pool's taints.
+func (d draft) describedBy(tags *tree.Node) {
+	list := autoscalerTaints(tags.Fields())
+	list.Describes = d.Pool
+	d.b.check(list)
+}
+
 // scaledGroup makes a pool of a group of machines that is known only by its tags.
 func (b *builder) scaledGroup(name string, tags []tree.Pair) {
 	if !slices.ContainsFunc(tags, func(tag tree.Pair) bool { return strings.Contains(tag.Key.Text, "cluster-autoscaler") }) {

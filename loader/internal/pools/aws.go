@@ -42,7 +42,7 @@ func (b *builder) eksctlGroup(group *tree.Node, managed bool) {
 	d.userData(group.Get("overrideBootstrapCommand"))
 	// The user data of a launch template may add taints.
 	d.Unknown = d.Unknown || group.Has("launchTemplate")
-	b.check(autoscalerTaints(group.Get("tags").Fields()))
+	d.describedBy(group.Get("tags"))
 }
 
 func initProvider(d draft, root *tree.Node) {

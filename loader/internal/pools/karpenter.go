@@ -29,7 +29,11 @@ func karpenterProvisioner(b *builder, root *tree.Node) {
 func (b *builder) karpenter(spec *tree.Node, dialect entry.Dialect) draft {
 	d := b.only(model.Declared)
 	d.NodeClass = cmp.Or(spec.Scalar("nodeClassRef", "name"), spec.Scalar("providerRef", "name"))
-	d.add(withStartup(dialect.Taints(b.take(spec, "taints")), dialect.Taints(b.take(spec, "startupTaints"))))
+	permanent := dialect.Taints(b.take(spec, "taints"))
+	for i := range permanent.Entries {
+		permanent.Entries[i].Permanent = true
+	}
+	d.add(withStartup(permanent, dialect.Taints(b.take(spec, "startupTaints"))))
 	for _, requirement := range entry.Requirements(spec.Get("requirements")) {
 		if requirement.Key == "" {
 			d.LabelsKnown = model.Open

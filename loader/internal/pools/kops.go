@@ -33,6 +33,7 @@ func kopsGroup(b *builder, root *tree.Node) {
 	d := b.only(model.Declared)
 	d.kopsTaints(spec, "taints")
 	d.kopsTaints(spec, "kubelet.taints")
+	d.describedBy(spec.Get("cloudLabels"))
 	d.labels(spec.Get("nodeLabels"))
 	d.named(wellknown.KopsGroupLabel, root.Get("metadata", "name"))
 	uses := func(part string) {

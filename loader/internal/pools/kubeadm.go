@@ -43,6 +43,8 @@ func (d draft) kubeletArguments(arguments *tree.Node) {
 		case !value.Is(tree.String) && !value.Is(tree.Unknown):
 		case name == "register-with-taints":
 			d.add(kubeletTaints(value.Embedded()))
+		case name == "cloud-provider" && value.Text == "external":
+			d.awaitsCloud(value.Span)
 		case name == "node-labels":
 			d.labelFlag(value.Embedded())
 		}
@@ -52,6 +54,14 @@ func (d draft) kubeletArguments(arguments *tree.Node) {
 	}
 	for _, item := range arguments.Elements() {
 		read(item.Scalar("name"), item.Get("value"))
+	}
+}
+
+// awaitsCloud gives the pool the taint with which a kubelet waits for an external cloud provider.
+func (d draft) awaitsCloud(span model.Span) {
+	d.Imply(wellknown.Uninitialized, "true", model.NoSchedule, span)
+	for i, taint := range d.Taints {
+		d.Taints[i].Startup = taint.Startup || taint.Key.Is(wellknown.Uninitialized)
 	}
 }
 

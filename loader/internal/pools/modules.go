@@ -152,6 +152,6 @@ func (b *builder) groupUserData(d draft, group, defaults *tree.Node) {
 		}
 	}
 	for _, key := range []string{"tags", "autoscaling_group_tags"} {
-		b.check(autoscalerTaints(b.take(group, key).Value.Fields()))
+		d.describedBy(b.take(group, key).Value)
 	}
 }

@@ -186,7 +186,7 @@ func eksNodeGroup(b *builder, body *tree.Node) {
 	d.objects(body, "taint", converting(upper))
 	d.labels(body.Get("labels"))
 	d.named(wellknown.EKSGroupLabel, body.Get("node_group_name"))
-	b.check(autoscalerTaints(body.Get("tags").Fields()))
+	d.describedBy(body.Get("tags"))
 	b.strays(body, "taint blocks")
 }
 
@@ -271,7 +271,7 @@ func (b *builder) aksPool(d draft, pool *tree.Node) {
 	if d.Unknown = d.Unknown || critical.Value.Undecided(); critical.Value.Scalar() == "true" {
 		d.Imply("CriticalAddonsOnly", "true", model.NoSchedule, critical.Span())
 	}
-	b.check(autoscalerTaints(pool.Get("tags").Fields()))
+	d.describedBy(pool.Get("tags"))
 	b.strays(pool, "node_taints")
 }
 

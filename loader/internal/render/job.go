@@ -78,6 +78,7 @@ func (r *Renderer) chartJob(part *plan.Part, reader manifest.Reader) *helm.Job {
 		FS:               withCopies(r.Index.FS, release.Location()),
 		Reader:           reader,
 		Chart:            release.Location(),
+		Declared:         part.Asker != "",
 		Named:            release.Named && !release.LacksValues,
 		HasOtherReleases: role == plan.Defaults || release.LacksValues,
 		IsDependency:     release.Chart != nil && r.Index.IsDependency(release.Chart),

@@ -95,6 +95,7 @@ func estimateOf(part *plan.Part, release *plan.Release) estimate.Release {
 	}
 	return estimate.Release{
 		Object:  object,
+		Chart:   release.Remote.Name,
 		Span:    part.Origin,
 		Values:  release.Roots(),
 		Sets:    release.Sets,

@@ -15,8 +15,15 @@ import (
 // fluxObjects finds the objects that Flux's declarations refer to by name.
 type fluxObjects struct {
 	*input
-	named    map[fluxName][]declaration
-	clusters []*fluxCluster
+	named     map[fluxName][]declaration
+	generated map[generatedName]declaration
+	clusters  []*fluxCluster
+}
+
+// generatedName is that of a ConfigMap before a build has added its hash.
+type generatedName struct {
+	build *plan.Part
+	name  string
 }
 
 type fluxName struct {
@@ -31,11 +38,15 @@ type fluxCluster struct {
 }
 
 func newFluxObjects(in *input) *fluxObjects {
-	o := &fluxObjects{input: in, named: map[fluxName][]declaration{}}
+	o := &fluxObjects{input: in, named: map[fluxName][]declaration{}, generated: map[generatedName]declaration{}}
 	for _, asker := range in.askers {
 		for _, d := range asker.Result.Declarations {
 			name := fluxName{deploy.Kind{Group: d.Group, Name: d.Kind}, d.Name}
 			o.named[name] = append(o.named[name], declaration{Declaration: d, asker: asker})
+			// A build gives a reference the generated name only once both are in one namespace, which may be set later.
+			if plain := deploy.WithoutHash(d.Name); d.Is(deploy.ConfigMap) && asker.Overlay() != nil && plain != d.Name {
+				o.generated[generatedName{asker, plain}] = declaration{Declaration: d, asker: asker}
+			}
 			in.readsPlan = in.readsPlan || d.Is(deploy.FluxKustomization) || d.Is(deploy.FluxHelmRelease)
 		}
 	}
@@ -103,6 +114,9 @@ func (o *fluxObjects) candidates(from declaration, kind deploy.Kind, reference *
 // Of several, it takes the one whose file is nearest, and finds none if that leaves some that differ.
 func (o *fluxObjects) find(from declaration, c *fluxCluster, kind deploy.Kind, reference *tree.Node) (declaration, bool) {
 	candidates := o.candidates(from, kind, reference)
+	if generated, found := o.generated[generatedName{from.asker, reference.Scalar("name")}]; found && kind == deploy.ConfigMap && from.Namespace == "" {
+		candidates = append(candidates, generated)
+	}
 	scopes := []func(declaration) bool{
 		func(d declaration) bool { return d.asker == from.asker },
 		func(d declaration) bool { return !d.isBase() && c != nil && c.runs[d.asker] },

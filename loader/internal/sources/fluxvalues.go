@@ -15,8 +15,6 @@ import (
 var (
 	// placementPath matches the values that may decide where a pod runs, or whether there is one.
 	placementPath = regexp.MustCompile(`(?i)tolerat|taint|node|affinity|selector|topology|schedul|runtimeClass|hostNetwork|pool|enabled$`)
-	// nameHash is what Kustomize appends to the name of an object that it generates.
-	nameHash = regexp.MustCompile(`-[a-z0-9]{10}$`)
 )
 
 // addValuesFrom adds what one item of a HelmRelease's valuesFrom gives.
@@ -29,7 +27,7 @@ func (o *fluxObjects) addValuesFrom(r *draft, d declaration, c *fluxCluster, ref
 		}
 	}
 	if reference.Scalar("kind") == "Secret" {
-		if o.Secrets[name].Encrypted || o.Secrets[nameHash.ReplaceAllString(name, "")].Encrypted {
+		if o.Secrets[name].Encrypted || o.Secrets[deploy.WithoutHash(name)].Encrypted {
 			unreadable("")
 		} else {
 			unreadable(fmt.Sprintf("it takes values from the Secret %q", name))

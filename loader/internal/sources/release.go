@@ -59,6 +59,7 @@ func (r *draft) lackValues() { r.Partial, r.LacksValues = true, true }
 func (r *draft) request(d declaration) plan.Request {
 	request := r.Request
 	request.Asker, request.Origin, request.Declared = d.asker.Key, d.Span, d.ObjectRef
+	request.Ignore = d.Ignore
 	if r.Chart == nil {
 		request.Via = d.String()
 		return request

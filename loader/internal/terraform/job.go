@@ -103,6 +103,9 @@ func Survey(content string) (topics manifest.Topics, modules []string) {
 	if manifestType.MatchString(content) {
 		topics |= manifest.Workloads | manifest.Entries | manifest.Cluster
 	}
+	if strings.Contains(content, addonResource) || strings.Contains(content, "eks-blueprints-addons") {
+		topics |= manifest.Workloads
+	}
 	if strings.Contains(content, "helm_release") {
 		topics |= manifest.Deployers
 	}

@@ -44,6 +44,7 @@ func put(node *tree.Node, pair tree.Pair) {
 
 func (m *module) read() {
 	for _, block := range m.blocks {
+		m.placeAddons(block)
 		switch {
 		case block.Type == "module" && len(block.Labels) == 1:
 			m.call(block)

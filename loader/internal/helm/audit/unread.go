@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
@@ -121,6 +122,11 @@ func likelyMeant(reads *chart.Reads, dotted string) []string {
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 	if len(names) > 0 && distance(names[0]) <= maxTypoDistance {
 		return names[:1]
+	}
+	// The lists further down in the same component are the likeliest, however long their names.
+	holder := dotted[:strings.LastIndexByte(dotted, '.')+1]
+	if below := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, holder) }); len(below) > 0 {
+		names = below
 	}
 	return names[:min(len(names), maxSuggestions)]
 }

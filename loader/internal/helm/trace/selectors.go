@@ -23,6 +23,8 @@ type renderedSelector struct {
 	key, node *tree.Node
 	// handedOn means that it stands in the values of another release, for which even this chart's defaults are the user's.
 	handedOn bool
+	// fetched means that a fetched chart made it, whose user is whatever chart of the repository depends on that.
+	fetched bool
 	// sources are the values that may have given it, from the weakest to the strongest.
 	sources []*writtenSelector
 }
@@ -31,7 +33,7 @@ type renderedSelector struct {
 // Content and what the template reads nearly always tell which they are. If they do not, a render with markers does.
 func placeSelectors(release *render.Release, documents []*render.Document) {
 	selectors := slices.DeleteFunc(renderedSelectors(documents), func(selector *renderedSelector) bool {
-		return release.Bare && !selector.handedOn
+		return release.Bare && !selector.handedOn && !selector.fetched
 	})
 	if len(selectors) == 0 {
 		return
@@ -63,6 +65,7 @@ func renderedSelectors(documents []*render.Document) []*renderedSelector {
 				continue
 			}
 			selector := &renderedSelector{document: document, path: slices.Clone(at.Path), key: at.Key, node: at.Node, handedOn: handedOn}
+			selector.fetched = document.Template != nil && document.Template.Source.Fetched
 			if handedOn {
 				selector.key = selectorKey(document.Root, at)
 			}
@@ -87,7 +90,8 @@ func (s *renderedSelector) findSources(written []*writtenSelector, reads *chart.
 
 // mayPointAt reports whether a file of a release holds a source, as against the workload's chart or the command line.
 func (s *renderedSelector) mayPointAt(source *writtenSelector) bool {
-	return (source.layer.User || s.handedOn) && source.key.Span.File() != ""
+	written := source.key.Span.Origin()
+	return (source.layer.User || s.handedOn || s.fetched) && written.File != "" && !written.Fetched
 }
 
 func isRequiredAffinity(path []string) bool {
