@@ -9,14 +9,19 @@ var misplacedTaints = rule{
 		Name: "misplaced-taints", Severity: model.Error,
 		Summary: "Taints stand under a name, or at a place, that their format does not read.",
 		Rationale: "A Terraform module ignores a key that it does not know, and an API server may drop a field. " +
-			"The nodes then start untainted, and take any pod.",
+			"The nodes then start untainted, and take any pod. The azurerm provider refuses `node_taints` in `default_node_pool`. " +
+			"`machine.nodeTaints` on a Talos worker is a warning, since by default a worker may not change its own taints.",
 		Bad:  exampleNodePool + "  taints: [{key: batch, effect: NoSchedule}]\n",
 		Good: exampleNodePool + "  template:\n    spec:\n      taints: [{key: batch, effect: NoSchedule}]\n",
 	},
 	check: func(p *pass) {
 		for i := range p.unit.TaintLists {
 			for _, defect := range p.unit.TaintLists[i].Misplaced {
-				p.reportTaint(&p.unit.TaintLists[i], &model.Taint{}, fromDefects([]model.Defect{defect}, ""))
+				finding := fromDefects([]model.Defect{defect}, "")
+				if defect.Warning {
+					finding.Severity = model.Warning
+				}
+				p.reportTaint(&p.unit.TaintLists[i], &model.Taint{}, finding)
 			}
 		}
 	},

@@ -37,8 +37,6 @@ func TestWhatIsNotReadIsAnUnknownPoolOnlyIfItMakesNodes(t *testing.T) {
 	const addons = "aws-ia/eks-blueprints-addons/aws"
 	for code, makesNodes := range map[string]bool{
 		module("Azure/aks/azurerm"):                                                                 true,
-		module("Azure/avm-res-containerservice-managedcluster/azurerm"):                             true,
-		module("cloudposse/eks-node-group/aws"):                                                     true,
 		module("kube-hetzner/kube-hetzner/hcloud"):                                                  true,
 		module("app.terraform.io/example/eks/aws"):                                                  true,
 		module("git@example.com:infra/terraform-aws-eks.git?ref=v1.2.0"):                            true,

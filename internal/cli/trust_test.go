@@ -32,7 +32,7 @@ func TestAFileThatIsNotEvaluatedMakesItsClusterPartial(t *testing.T) {
 			"inputs = dependency.a.outputs\n", true},
 		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/eks/aws?version=21.0.0"), false},
 		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/eks/aws?version=21.0.0") + "inputs = dependency.a.outputs\n", true},
-		{"infra/g/terragrunt.hcl", unit("tfr:///cloudposse/eks-node-group/aws?version=3.0.0"), true},
+		{"infra/g/terragrunt.hcl", unit("tfr:///Azure/aks/azurerm?version=9.0.0"), true},
 		{"infra/g/terragrunt.stack.hcl", unit("tfr:///terraform-aws-modules/eks/aws?version=21.0.0"), true},
 		{"infra/g/terragrunt.hcl", unit("tfr:///terraform-aws-modules/vpc/aws?version=5.0.0"), false},
 		{"infra/p.bicep", agentPool + "= {}\n", true},

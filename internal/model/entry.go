@@ -42,6 +42,8 @@ type Defect struct {
 	Span          Span
 	Message, Hint string
 	Fix           *Fix
+	// Warning means that the fault depends on a setting which the files do not show.
+	Warning bool
 }
 
 // Toleration is one entry of a tolerations list.

@@ -23,6 +23,7 @@ const ComputeClass = "cloud.google.com/compute-class"
 var platformDomains = []string{
 	"kubernetes.io", "k8s.io", "x-k8s.io", "k8s.aws", "amazonaws.com", "amazon.com", "eksctl.io", "karpenter.sh", "google.com", "gke.io",
 	"azure.com", "digitalocean.com", "linode.com", "scaleway.com", "openshift.io", "k3s.io", "cattle.io", "talos.dev", "nvidia.com", "amd.com",
+	"gardener.cloud", "sapcloud.io", "hetzner.cloud", "hcloud", "ovh.net", "openstack.org", "alibabacloud.com", "aliyun.com", "openshift.com",
 }
 
 // PlatformLabel reports whether a node may have a label that its pool's declaration does not list.

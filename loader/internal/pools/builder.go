@@ -24,6 +24,8 @@ type builder struct {
 	taken map[*tree.Node]bool
 	// depth counts the scripts and user data that the declaration lies within.
 	depth int
+	// planned means that a provider wrote the declaration, in a plan or a state.
+	planned bool
 }
 
 // draft is a pool while its parts are read.
@@ -150,6 +152,17 @@ func (d draft) labelFlag(text *tree.Text) {
 	for _, part := range validate.Split(text) {
 		if key, value, found := strings.Cut(part.Content, "="); found || tree.HasPlaceholder(key) {
 			d.label(key, value)
+		}
+	}
+}
+
+// labelList reads labels written as a list of key=value.
+func (d draft) labelList(list *tree.Node) {
+	for _, label := range items(list) {
+		if label.Is(tree.Unknown) {
+			d.LabelsKnown = model.Open
+		} else {
+			d.labelFlag(label.Embedded())
 		}
 	}
 }

@@ -29,6 +29,23 @@ func converting(dialect entry.Dialect) entry.Dialect {
 	return dialect
 }
 
+// lenient is for a Terraform object, which loses the attributes that its type does not list.
+func lenient(dialect entry.Dialect) entry.Dialect {
+	dialect.Converts, dialect.Lenient = true, true
+	return dialect
+}
+
+// noScheduleByDefault reads taints whose effect may be left out.
+func noScheduleByDefault(dialect entry.Dialect) func(*tree.Node) model.Taint {
+	return func(node *tree.Node) model.Taint {
+		if node.Is(tree.Map) && node.At("effect").Value.Empty() {
+			node = node.Clone()
+			node.Set("effect", tree.NewString(model.NoSchedule, node.Span))
+		}
+		return dialect.Taint(node)
+	}
+}
+
 func refuseEmptyValue(node *tree.Node, taint *model.Taint) *model.Defect {
 	if !node.Get("value").Is(tree.String) || !taint.Value.Is("") {
 		return nil

@@ -13,9 +13,12 @@ import (
 )
 
 var (
-	eksModuleSource = regexp.MustCompile(`terraform-aws-modules/(eks/aws|terraform-aws-eks)($|[./?])`)
-	gkeModuleSource = regexp.MustCompile(`terraform-google-modules/(terraform-google-)?kubernetes-engine`)
-	submodulePath   = regexp.MustCompile(`/modules/([\w-]+)`)
+	eksModuleSource  = regexp.MustCompile(`terraform-aws-modules/(eks/aws|terraform-aws-eks)($|[./?])`)
+	gkeModuleSource  = regexp.MustCompile(`terraform-google-modules/(terraform-google-)?kubernetes-engine`)
+	cloudPosseSource = regexp.MustCompile(`cloudposse/(eks-node-group/aws|terraform-aws-eks-node-group)($|[./?])`)
+	avmSource        = regexp.MustCompile(`(?i)Azure/(terraform-azurerm-)?avm-res-containerservice-managedcluster($|[./?])`)
+	hetznerSource    = regexp.MustCompile(`(kube-hetzner/kube-hetzner/hcloud|/terraform-hcloud-kube-hetzner)($|[./?])`)
+	submodulePath    = regexp.MustCompile(`/modules/([\w-]+)`)
 )
 
 // moduleReader returns the reader for a module's source, if it is one of those that are known.
@@ -29,6 +32,12 @@ func moduleReader(source string) func(*builder, *tree.Node) {
 		return gkeModuleReader(submodule)
 	case eksModuleSource.MatchString(source):
 		return eksModuleReaders[submodule]
+	case cloudPosseSource.MatchString(source):
+		return cloudPosseGroup
+	case avmSource.MatchString(source):
+		return avmReaders[submodule]
+	case hetznerSource.MatchString(source) && submodule == "":
+		return kubeHetzner
 	}
 	return nil
 }

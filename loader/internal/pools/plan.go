@@ -34,7 +34,7 @@ func terraformJSON(b *builder, root *tree.Node) {
 				b.nodesDataSource(body)
 			case resource.Scalar("mode") == "managed" && managed && Declares(kind):
 				markUnknown(body, unknowns[address.Value.Text])
-				b.addNew(Terraform(Resource{Type: kind, Name: strings.Replace(address.Value.Text, kind+".", "", 1), Span: b.span, Body: body}), kind)
+				b.addNew(Terraform(Resource{Type: kind, Name: strings.Replace(address.Value.Text, kind+".", "", 1), Span: b.span, Body: body, planned: true}), kind)
 			}
 			seen[address.Value.Text] = true
 		}

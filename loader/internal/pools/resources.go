@@ -24,6 +24,8 @@ type Resource struct {
 	UserData *tree.Node
 	// Uncertain means that there may be any number of instances.
 	Uncertain bool
+	// planned means that the body is from a plan or a state.
+	planned bool
 }
 
 var resourceReaders = map[string]func(b *builder, body *tree.Node){
@@ -44,6 +46,14 @@ var resourceReaders = map[string]func(b *builder, body *tree.Node){
 	"linode_lke_node_pool":                 func(b *builder, body *tree.Node) { b.resourcePool(body, "label").plainBlocks(body) },
 	"linode_lke_cluster":                   inlinePools("pool"),
 	"scaleway_k8s_pool":                    scalewayPool,
+	"azapi_resource":                       azapiResource,
+	"rancher2_cluster_v2":                  rancherClusterResource,
+	"rancher2_node_pool":                   rancherNodePool,
+	"rhcs_machine_pool":                    rosaPool.read,
+	"rhcs_hcp_machine_pool":                rosaPool.read,
+	"ovh_cloud_project_kube_nodepool":      ovhPool.read,
+	"ibm_container_vpc_worker_pool":        ibmPool.read,
+	"alicloud_cs_kubernetes_node_pool":     alibabaPool,
 }
 
 const terraformFormat = "terraform"
@@ -83,7 +93,7 @@ func InTerraform(content string) bool {
 }
 
 func resourceBuilder(resource Resource) *builder {
-	return &builder{owner: model.ObjectRef{Kind: resource.Type, Name: resource.Name}, span: resource.Span, format: terraformFormat}
+	return &builder{owner: model.ObjectRef{Kind: resource.Type, Name: resource.Name}, span: resource.Span, format: terraformFormat, planned: resource.planned}
 }
 
 // Terraform returns the pools of a resource or a module. For other types, the body holds only user data and scripts.
@@ -248,7 +258,7 @@ func gkeCluster(b *builder, body *tree.Node) {
 
 func aksCluster(b *builder, body *tree.Node) {
 	for _, pool := range items(body.Get("default_node_pool")) {
-		b.aksPool(b.item(pool), pool)
+		b.aksPool(b.item(pool), b.withoutRefusedTaints(pool))
 	}
 	if mode := body.Get("node_provisioning_profile", "0", "mode"); mode.Scalar() == "Auto" || mode.Undecided() {
 		b.unlisted("auto-provisioning", mode.Span)
@@ -256,6 +266,25 @@ func aksCluster(b *builder, body *tree.Node) {
 	if connector := soleBlock(body, "aci_connector_linux"); connector != nil {
 		b.unlisted("virtual-nodes", connector.Span)
 	}
+}
+
+// withoutRefusedTaints reports the node_taints of a default pool, and returns the pool without them.
+// The provider refuses a list that is not empty from version 2.35, and has no such argument from 4.0.
+func (b *builder) withoutRefusedTaints(pool *tree.Node) *tree.Node {
+	taints, found := pool.Pair("node_taints")
+	if !found || b.planned {
+		return pool
+	}
+	if slices.ContainsFunc(taints.Value.Elements(), func(taint *tree.Node) bool { return taint.Is(tree.String) }) {
+		b.check(model.TaintList{Misplaced: []model.Defect{{
+			Span:    taints.Key.Span,
+			Message: `the azurerm provider refuses "node_taints" in default_node_pool, from version 2.35 on`,
+			Hint:    "set only_critical_addons_enabled = true, or give the taints to an azurerm_kubernetes_cluster_node_pool",
+		}}})
+	}
+	pool = pool.Clone()
+	pool.Delete("node_taints")
+	return pool
 }
 
 func (b *builder) aksPool(d draft, pool *tree.Node) {

@@ -1,6 +1,7 @@
 package pools
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -41,9 +42,16 @@ func talos(b *builder, root *tree.Node) {
 		b.span = machine.Key.Span
 	}
 	machine, d := root.Get("machine"), b.talosPatch()
-	d.talosTaints(machine.At("nodeTaints"))
+	// A patch has no type, but its path may name the workers.
+	_, subject := talosPlace(b.span.File())
+	isWorker := cmp.Or(machine.Scalar("type"), subject) == "worker"
+	if !isWorker {
+		d.talosTaints(machine.At("nodeTaints"))
+	}
 	d.objects(machine, "kubelet.extraConfig.registerWithTaints", kubeletDialect)
-	d.kubeletArguments(machine.Get("kubelet", "extraArgs"))
+	if d.kubeletArguments(machine.Get("kubelet", "extraArgs")); isWorker {
+		d.talosWorkerTaints(machine.At("nodeTaints"))
+	}
 	d.talosLabels(machine.Get("nodeLabels"))
 	if schedulesOnControlPlanes(root) {
 		d.Part.Removes = append(d.Part.Removes, wellknown.ControlPlane)
@@ -84,6 +92,23 @@ func (d draft) talosTaints(taints tree.Pair) {
 			d.Part.Removes = append(d.Part.Removes, taint.Key.Text)
 		}
 	}
+}
+
+// talosWorkerTaints reports the nodeTaints that a worker does not register with. NodeRestriction keeps it from adding them later.
+func (d draft) talosWorkerTaints(taints tree.Pair) {
+	list := entry.TaintMap(taints)
+	isLost := func(taint model.Taint) bool {
+		return taint.Known() && !slices.ContainsFunc(d.Taints, func(registered model.Taint) bool { return registered.String() == taint.String() })
+	}
+	if !d.Unknown && slices.ContainsFunc(list.Entries, isLost) {
+		list.Misplaced = []model.Defect{{
+			Span:    taints.Key.Span,
+			Message: `by default a Talos worker may not change its own taints, so it does not get those under "nodeTaints"`,
+			Hint:    "list them in machine.kubelet.extraConfig.registerWithTaints",
+			Warning: true,
+		}}
+	}
+	d.b.check(list)
 }
 
 func (d draft) talosLabels(labels *tree.Node) {

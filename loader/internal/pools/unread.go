@@ -21,12 +21,12 @@ var unreadResources = []string{
 	"castai_node_template",
 	"civo_kubernetes_cluster",
 	"google_container_aws_cluster", "google_container_azure_cluster",
-	"ibm_container_cluster", "ibm_container_vpc_cluster", "ibm_container_vpc_worker_pool", "ibm_container_worker_pool",
+	"ibm_container_cluster", "ibm_container_vpc_cluster", "ibm_container_worker_pool",
 	"k3d_cluster", "kind_cluster", "minikube_cluster",
 	"kops_instance_group",
 	"nebius_mk8s_v1_node_group",
 	"openstack_containerinfra_cluster_v1", "openstack_containerinfra_nodegroup_v1",
-	"rancher2_cluster", "rancher2_cluster_v2", "rke_cluster",
+	"rancher2_cluster", "rke_cluster",
 	"rhcs_cluster_rosa_classic", "rhcs_cluster_rosa_hcp",
 	"spotinst_ocean_aks_np", "spotinst_ocean_aks_np_virtual_node_group", "spotinst_ocean_aws", "spotinst_ocean_gke_import",
 	"stackit_ske_cluster",
@@ -49,7 +49,6 @@ var generalResources = map[string]struct {
 	argument string
 	says     *regexp.Regexp
 }{
-	"azapi_resource": {"type", aksTypes},
 	"azurerm_resource_group_template_deployment": {"template_content", aksTypes},
 	"aws_cloudcontrolapi_resource":               {"type_name", eksTypes},
 	"aws_cloudformation_stack":                   {"template_body", eksTypes},

@@ -22,6 +22,7 @@ type unreadFile struct {
 var unreadFiles = []unreadFile{
 	{regexp.MustCompile(`^terragrunt\.stack\.hcl$`), callsRemoteNodeModule},
 	{regexp.MustCompile(`\.bicep$`), bicepNodes.MatchString},
+	{regexp.MustCompile(`\.ini$|^(hosts|inventory)$`), kubesprayGroup.MatchString},
 	{regexp.MustCompile(`^(Pulumi|Main)\.ya?ml$`), pulumiNodes.MatchString},
 	{regexp.MustCompile(`\.([cm]?[jt]s|py|go|cs|fs|java|kt)$`), programMakesNodes},
 	{regexp.MustCompile(`(?i)^((gnu)?makefile|\.?justfile|taskfile\.ya?ml)$|\.(mk|just|zsh|ksh|ps1|bat|cmd)$`), namesNodeCommand},
@@ -31,6 +32,8 @@ var unreadFiles = []unreadFile{
 var (
 	shebang     = regexp.MustCompile(`^#!.*sh\b`)
 	commentLine = regexp.MustCompile(`(?m)^[ \t]*(#([^!\n].*)?|//.*)$`)
+	// kubesprayGroup matches the heading of the nodes in an inventory that is not YAML.
+	kubesprayGroup = regexp.MustCompile(`(?m)^\[kube[_-]node(:children)?\]`)
 	// bicepNodes matches a resource that is not marked as existing, and the registry's module.
 	bicepNodes = regexp.MustCompile(`(?i)Microsoft\.ContainerService/managedClusters(/agentPools)?@[\w-]+'\s*=|` +
 		`'agentPools(@[\w-]+)?'\s*=|container-service/managed-cluster`)

@@ -18,23 +18,20 @@ var unreadKinds = map[string][]string{
 	"container.gcp.crossplane.io":         {"NodePool"},
 	"container.gcp.m.upbound.io":          {"Cluster", "NodePool"},
 	"container.gcp.upbound.io":            {"Cluster", "NodePool"},
-	"containerservice.azure.com":          {"ManagedCluster", "ManagedClustersAgentPool"},
 	"containerservice.azure.m.upbound.io": {"KubernetesCluster", "KubernetesClusterNodePool"},
 	"containerservice.azure.upbound.io":   {"KubernetesCluster", "KubernetesClusterNodePool"},
 	"controlplane.cluster.x-k8s.io":       {"K0sControlPlane", "KThreesControlPlane", "MicroK8sControlPlane", "RKE2ControlPlane", "TalosControlPlane"},
-	"core.gardener.cloud":                 {"Shoot"},
 	"deckhouse.io":                        {"NodeGroup"},
 	"eks.aws.crossplane.io":               {"FargateProfile"},
 	"eks.aws.m.upbound.io":                {"FargateProfile"},
 	"eks.aws.upbound.io":                  {"FargateProfile"},
 	"eks.services.k8s.aws":                {"FargateProfile"},
 	"hive.openshift.io":                   {"MachinePool"},
-	"infrastructure.cluster.x-k8s.io":     {"AWSFargateProfile", "AzureASOManagedMachinePool", "OCIManagedMachinePool", "ROSAMachinePool"},
+	"infrastructure.cluster.x-k8s.io":     {"AWSFargateProfile", "AzureASOManagedMachinePool", "OCIManagedMachinePool"},
 	"k0sctl.k0sproject.io":                {"Cluster"},
 	"kubeone.k8c.io":                      {"KubeOneCluster"},
 	"machine.openshift.io":                {"ControlPlaneMachineSet"},
 	"machine.sapcloud.io":                 {"MachineDeployment"},
-	"provisioning.cattle.io":              {"Cluster"},
 	"run.tanzu.vmware.com":                {"TanzuKubernetesCluster"},
 }
 
@@ -82,12 +79,6 @@ func connectorCluster(b *builder, root *tree.Node) {
 	if keepsDefaultPool || anySwitchedOn(root, "spec.enableAutopilot", "spec.clusterAutoscaling.enabled") {
 		unreadNodes(b, root)
 	}
-}
-
-const aksResourceType = "Microsoft.ContainerService/managedClusters"
-
-func isARMTemplate(root *tree.Node) bool {
-	return root.Has("contentVersion") && holdsText(root.Get("resources"), aksResourceType)
 }
 
 func isTalhelper(root *tree.Node) bool {
