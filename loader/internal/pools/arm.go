@@ -19,8 +19,21 @@ func armTemplate(b *builder, root *tree.Node) {
 		if isARMExpression(at.Node) {
 			*at.Node = *tree.NewUnknown(at.Node.Span)
 		}
+		for _, pair := range at.Node.Fields() {
+			pair.Key.Text = armName(pair.Key.Text)
+		}
 	}
 	b.armResources(resources, "")
+}
+
+// armName returns the usual spelling of a property that is read, since Azure ignores letter case.
+func armName(written string) string {
+	for _, name := range []string{"agentPoolProfiles", armFields.taints, armFields.startupTaints, armFields.labels, armFields.priority, armFields.system} {
+		if strings.EqualFold(written, name) {
+			return name
+		}
+	}
+	return written
 }
 
 func isARMExpression(node *tree.Node) bool {
