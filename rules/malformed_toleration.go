@@ -1,6 +1,10 @@
 package rules
 
-import "github.com/kubetaint/kubetaint/internal/model"
+import (
+	"cmp"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
 
 var malformedToleration = rule{
 	RuleInfo: model.RuleInfo{
@@ -18,7 +22,7 @@ var malformedToleration = rule{
 				if l.InPodSpec || l.object.IsRuntimeClass() {
 					return ", so Kubernetes refuses " + l.object.String()
 				}
-				return ", so the pods of " + name(l.object.ObjectRef) + " are refused"
+				return ", so " + cmp.Or(l.Outcome, "the pods of "+name(l.object.ObjectRef)+" are refused")
 			}
 			for _, defect := range l.Defects {
 				p.reportIn(l.object, fromDefects([]model.Defect{defect}, context()))

@@ -124,6 +124,10 @@ type TolerationList struct {
 	InPodSpec bool
 	// Filter means that the entries are given to no pod, as when they only select tolerations.
 	Filter bool
+	// InString means that the list was read out of a string. TooDeep means that the string lies in too many others to be read.
+	InString, TooDeep bool
+	// Outcome says what a bad entry leads to, if that is not a refusal of the owner's pods.
+	Outcome string
 	// Selection is the selector and the affinity that are written beside the list.
 	Selection Selection
 }

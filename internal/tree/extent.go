@@ -37,8 +37,8 @@ func blockExtent(content string, start int, from *yaml.Node) (end, textStart int
 	first, _, _ := strings.Cut(from.Value, "\n")
 	line, _, _ := strings.Cut(content[body:], "\n")
 	line = strings.TrimSuffix(line, "\r")
-	oneLine := !strings.Contains(content[body:end], "\n")
-	if first == "" || !strings.HasSuffix(line, first) || from.Style&yaml.FoldedStyle != 0 && !oneLine {
+	keepsLines := strings.Count(content[body:end], "\n") == strings.Count(strings.TrimSpace(from.Value), "\n")
+	if first == "" || !strings.HasSuffix(line, first) || from.Style&yaml.FoldedStyle != 0 && !keepsLines {
 		return end, -1
 	}
 	return end, body + len(line) - len(first)

@@ -97,21 +97,40 @@ func Effect(field *model.Field, spelling Spelling) *model.Defect {
 
 // Taint adds to a taint the defects of its fields, and rewrites its effect in Kubernetes' spelling.
 func Taint(taint *model.Taint, spelling Spelling) {
+	checkTaint(taint, Effect(&taint.Effect, spelling), spelling)
+}
+
+// checkTaint checks all but the effect's spelling, whose defect it is given.
+func checkTaint(taint *model.Taint, effect *model.Defect, effects []string) {
 	misshapen := len(taint.Defects) > 0
-	defects := []*model.Defect{Key(taint.Key), Value(taint.Value), Effect(&taint.Effect, spelling)}
+	defects := []*model.Defect{Key(taint.Key), Value(taint.Value), effect}
 	if taint.Key.Is("") && !misshapen {
 		defects = append(defects, &model.Defect{Message: "the taint has no key", Hint: "give it a key"})
 	}
 	if taint.Effect.Is("") && !taint.Removal && !misshapen {
 		defects = append(defects, &model.Defect{
 			Message: fmt.Sprintf("taint %s has no effect", Quote(taint.String())),
-			Hint:    "add the effect: " + spell.Join(spelling, "or"),
+			Hint:    "add the effect: " + spell.Join(effects, "or"),
 		})
 	}
-	for _, defect := range defects {
+	taint.Defects = withDefects(taint.Defects, taint.Span, defects...)
+}
+
+// withDefects appends the defects that are not nil. One that has no place gets that of its entry.
+func withDefects(defects []model.Defect, entry model.Span, more ...*model.Defect) []model.Defect {
+	for _, defect := range more {
 		if defect != nil {
-			defect.Span = defect.Span.Or(taint.Span)
-			taint.Defects = append(taint.Defects, *defect)
+			defect.Span = defect.Span.Or(entry)
+			defects = append(defects, *defect)
 		}
 	}
+	return defects
+}
+
+// oneOf checks that a field which is filled in holds one of some words.
+func oneOf(name string, field model.Field, choices []string) *model.Defect {
+	if !field.Filled() || slices.Contains(choices, field.Text) {
+		return nil
+	}
+	return notAChoice(name, field, choices)
 }

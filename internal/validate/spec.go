@@ -60,10 +60,13 @@ func Spec(text *tree.Text, removals bool) model.Taint {
 func isEffect(word string) bool { return Effect(&model.Field{Text: word}, Camel) == nil && word != "" }
 
 // Split cuts a text at each comma that is not inside a placeholder. An empty text has no parts.
-func Split(text *tree.Text) []*tree.Text {
+func Split(text *tree.Text) []*tree.Text { return SplitAt(text, ",") }
+
+// SplitAt is Split for any separator of one byte.
+func SplitAt(text *tree.Text, separator string) []*tree.Text {
 	var parts []*tree.Text
 	start := 0
-	for part := range strings.SplitSeq(masked(text.Content), ",") {
+	for part := range strings.SplitSeq(masked(text.Content), separator) {
 		if text.Content != "" {
 			parts, start = append(parts, text.Sub(start, start+len(part))), start+len(part)+1
 		}

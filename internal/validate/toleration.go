@@ -16,14 +16,8 @@ const ComparisonGate = "TaintTolerationComparisonOperators"
 
 // Toleration adds to an entry the defects of its fields. comparisons tells whether ComparisonGate is on.
 func Toleration(entry *model.Toleration, comparisons bool) {
-	for _, defect := range []*model.Defect{
-		Key(entry.Key), operator(entry, comparisons), operands(entry), Effect(&entry.Effect, Camel), seconds(entry),
-	} {
-		if defect != nil {
-			defect.Span = defect.Span.Or(entry.Span)
-			entry.Defects = append(entry.Defects, *defect)
-		}
-	}
+	entry.Defects = withDefects(entry.Defects, entry.Span,
+		Key(entry.Key), operator(entry, comparisons), operands(entry), Effect(&entry.Effect, Camel), seconds(entry))
 }
 
 func operator(entry *model.Toleration, comparisons bool) *model.Defect {

@@ -22,6 +22,8 @@ type Dialect struct {
 	Lenient bool
 	// Check adds the format's own demands, on a taint that is otherwise well formed.
 	Check func(node *tree.Node, taint *model.Taint) *model.Defect
+	// device means that the taint is on a device, which has other effects than a node.
+	device bool
 }
 
 var nodeTaintFields = []string{"key", "value", "effect", "timeAdded"}
@@ -83,7 +85,11 @@ func (d Dialect) Taint(node *tree.Node) model.Taint {
 		}
 	}
 	taint.Defects = reader.defects
-	validate.Taint(&taint, d.Spelling)
+	if d.device {
+		validate.DeviceTaint(&taint)
+	} else {
+		validate.Taint(&taint, d.Spelling)
+	}
 	if d.Check != nil && len(taint.Defects) == 0 {
 		if defect := d.Check(node, &taint); defect != nil {
 			taint.Defects = append(taint.Defects, *defect)

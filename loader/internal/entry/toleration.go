@@ -17,6 +17,10 @@ var TolerationFields = []string{"key", "operator", "value", "effect", "toleratio
 // Tolerations reads a field that must hold a list of tolerations.
 // comparisons tells whether the operators Gt and Lt are allowed.
 func Tolerations(pair tree.Pair, comparisons bool) model.TolerationList {
+	return tolerationList(pair, func(item *tree.Node) model.Toleration { return toleration(item, comparisons) })
+}
+
+func tolerationList(pair tree.Pair, read func(*tree.Node) model.Toleration) model.TolerationList {
 	list := model.TolerationList{Span: pair.Key.Span}
 	switch {
 	case undecided(pair.Value):
@@ -24,7 +28,7 @@ func Tolerations(pair tree.Pair, comparisons bool) model.TolerationList {
 	case pair.Value.Is(tree.List):
 		list.Entries = make([]model.Toleration, len(pair.Value.Items))
 		for i, item := range pair.Value.Items {
-			list.Entries[i] = toleration(item, comparisons)
+			list.Entries[i] = read(item)
 		}
 	case !pair.Value.Is(tree.Null):
 		list.Defects = append(list.Defects, notAList(pair))
@@ -33,6 +37,11 @@ func Tolerations(pair tree.Pair, comparisons bool) model.TolerationList {
 }
 
 func toleration(node *tree.Node, comparisons bool) model.Toleration {
+	return checkedToleration(node, func(entry *model.Toleration) { validate.Toleration(entry, comparisons) })
+}
+
+// checkedToleration reads an entry's fields, and has check judge what they hold.
+func checkedToleration(node *tree.Node, check func(*model.Toleration)) model.Toleration {
 	if undecided(node) {
 		return model.UnknownToleration(node.Span)
 	}
@@ -59,7 +68,7 @@ func toleration(node *tree.Node, comparisons bool) model.Toleration {
 		}
 	}
 	entry.Defects = reader.defects
-	validate.Toleration(&entry, comparisons)
+	check(&entry)
 	if pair, fused := repeatedField(node); fused && len(entry.Defects) > 0 {
 		entry.Defects[0].Hint = pair.Key.Text + ` is given twice, so a "- " may be missing between two entries`
 	}

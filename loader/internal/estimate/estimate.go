@@ -68,13 +68,15 @@ func Read(reader manifest.Reader, release Release) manifest.Result {
 		leaveRoom(values)
 	}
 
-	object := reader.Values(values).Objects[0]
+	read := reader.Values(values)
+	result.Problems = append(result.Problems, read.Problems...)
+	object := read.Objects[0]
 	object.ObjectRef, object.Span = release.Object, release.Span
 	object.Losses = nil // those of each layer are known already
 	object.Pods = components(reader, values, release)
 	object.Lists = append(object.Lists, replacedLists(reader, release.Values, object.Lists)...)
 	for _, set := range release.Sets {
-		object.Lists = append(object.Lists, ListsInText(set.Tree(), reader.Comparisons)...)
+		object.Lists = append(object.Lists, NotLists(set.Tree())...)
 	}
 	result.Objects = append(result.Objects, object)
 	result.Unread = nearMisses(values)
@@ -155,18 +157,13 @@ func replacedLists(reader manifest.Reader, layers []*tree.Node, inForce []model.
 	return replaced
 }
 
-// ListsInText reads the tolerations that a set gives as one string. A chart may parse that, so it must be a list of entries.
-func ListsInText(set *tree.Node, comparisons bool) (lists []model.TolerationList) {
+// NotLists finds the tolerations that a set gives as one string which is no list of entries, though a chart may parse it.
+func NotLists(set *tree.Node) (lists []model.TolerationList) {
 	for at := range set.All() {
 		if at.Name() != "tolerations" || !at.Node.Is(tree.String) || at.Node.Undecided() {
 			continue
 		}
-		parsed, err := at.Node.Embedded().Parse()
-		switch {
-		case err == nil && parsed.Empty():
-		case err == nil && entry.ListLike(parsed):
-			lists = append(lists, entry.Tolerations(tree.Pair{Key: at.Key, Value: parsed}, comparisons))
-		default:
+		if parsed, err := at.Node.Embedded().Parse(); err != nil || !parsed.Empty() && !entry.ListLike(parsed) {
 			lists = append(lists, model.TolerationList{Span: at.Node.Span, Defects: []model.Defect{{
 				Span:    at.Node.Span,
 				Message: tree.Dotted(at.Path) + " is set to the text " + validate.Quote(at.Node.Text) + ", which is not a list of entries",

@@ -75,6 +75,7 @@ func (r *Renderer) Run(job Job) manifest.Result {
 
 // Complete gives what was read from a release's documents that which only the release knows.
 func Complete(job Job, result *manifest.Result) {
+	job.Reader.PlacePrinted(result)
 	for _, object := range result.Objects {
 		if object.Namespace == "" && object.Kind != "" {
 			object.Namespace = job.Namespace
@@ -133,6 +134,7 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	if job.Fallback != nil && (job.Doubtful || result.Unfinished || rescue.failed) {
 		return nil, fallBack(job, result)
 	}
+	result.RenderedWith(append([]*tree.Node{loaded.Values}, job.Values...))
 	return roots, result
 }
 

@@ -110,6 +110,8 @@ func survey(format Format, text *tree.Text) manifest.Topics {
 		return manifest.Survey(text)
 	case pools.IsBottlerocket(text.Content), pools.IsMultipart(text.Content) && pools.InScript(text.Content):
 		return manifest.Entries | manifest.Cluster
+	case manifest.IsRunnerConfig(text.Content):
+		return manifest.Entries
 	}
 	return 0
 }
@@ -147,6 +149,8 @@ func (x *Index) parse(f *File, text *tree.Text) *manifest.Result {
 	case survey(f.Format, text) == 0:
 	case f.Format == Shell:
 		result = x.Reader.Script(text)
+	case manifest.IsRunnerConfig(text.Content) && !pools.IsMultipart(text.Content):
+		result = manifest.RunnerConfig(text)
 	default:
 		result.Contents = pools.UserData(text)
 	}

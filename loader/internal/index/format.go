@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 	"github.com/kubetaint/kubetaint/loader/internal/terraform"
 )
@@ -66,6 +67,8 @@ func templateFormat(path, content string) Format {
 	switch {
 	case runsInShell, strings.Contains(filepath.Base(path), ".sh."):
 		return Shell
+	case strings.Contains(filepath.Base(path), ".toml") && manifest.IsRunnerConfig(content):
+		return UserData
 	case pools.IsMultipart(content), pools.IsBottlerocket(content) && !strings.Contains(content, "apiVersion"):
 		return UserData
 	}

@@ -27,6 +27,9 @@ type Reader struct {
 	Whole bool
 	// Exhaustive turns off the shortcuts that skip documents unparsed. Findings are the same either way.
 	Exhaustive bool
+
+	// depth counts the strings that the documents lie in.
+	depth int
 }
 
 // Result is what documents hold.
@@ -47,6 +50,9 @@ type Result struct {
 	MayBeOff []string
 	// Evaluated is set by code that learns only as it runs which files it reads.
 	Evaluated Evaluated
+
+	// values are those of a release, until its lists are placed.
+	values []*tree.Node
 }
 
 // Evaluated holds the files that an evaluation came to.
@@ -161,6 +167,8 @@ func (r Reader) Document(root *tree.Node) Result {
 		object := identify(node)
 		object.Via = r.Via
 		r.scan(object, node)
+		object.Pods = append(object.Pods, r.monitoringComponents(object, node)...)
+		result.Problems = append(result.Problems, unreadStrings(object)...)
 		if r.Whole && !r.Fragment && object.Kind != "" && object.Kind != "CustomResourceDefinition" {
 			object.Document = withoutSecrets(object, node)
 		}
@@ -173,6 +181,7 @@ func (r Reader) Document(root *tree.Node) Result {
 		if !r.Fragment {
 			result.Add(pools.Read(object, node))
 			result.Add(r.installedAddons(object, node))
+			result.Add(model.Contents{TaintLists: append(deviceTaints(object, node), readinessTaint(object, node)...)})
 			for i := range object.Pods {
 				pod := &object.Pods[i]
 				pod.Completed = pod.Completed || queued(node)
@@ -283,7 +292,7 @@ func (r Reader) Values(root *tree.Node) Result {
 	}
 	object := &model.Object{ObjectRef: model.ObjectRef{Via: r.Via}, Span: root.Span}
 	r.scan(object, root)
-	return Result{Contents: model.Contents{Objects: []*model.Object{object}}}
+	return Result{Contents: model.Contents{Objects: []*model.Object{object}, Problems: unreadStrings(object)}}
 }
 
 // Losses reads a source of a render for its repeated keys alone, which the render no longer shows.

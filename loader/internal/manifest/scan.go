@@ -22,6 +22,7 @@ type scanner struct {
 }
 
 func (r Reader) scan(object *model.Object, root *tree.Node) {
+	addDeviceTolerations(object, root)
 	if meansSomethingElse(object) || isChartTest(root) {
 		object.Mutation = mutation(object, root)
 		return
@@ -29,6 +30,7 @@ func (r Reader) scan(object *model.Object, root *tree.Node) {
 	s := scanner{Reader: r, object: object, holder: listHolderPath(object)}
 	object.Losses = entry.Losses(root, r.Comparisons)
 	root.Walk(s.enter)
+	s.readStrings(root)
 	s.namespaceLists(root)
 	s.namespaceClass(root)
 	object.Mutation = mutation(object, root)

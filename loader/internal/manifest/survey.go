@@ -66,7 +66,7 @@ func surveyDocument(content string) Topics {
 
 func surveyWords(content string) Topics {
 	var topics Topics
-	if containsAny(content, "containers") || mentionsAddon(content) {
+	if containsAny(content, "containers") || mentionsAddon(content) || mayPlaceMonitoring(content) {
 		topics |= Workloads
 	}
 	if words.MentionsTolerating(content) || words.MentionsTaint(content) || hasMisspeltKey(content) {

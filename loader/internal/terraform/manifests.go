@@ -27,6 +27,8 @@ func manifestReader(kind string) func(*module, pools.Resource) {
 		return (*module).workload
 	case kind == "kubernetes_manifest":
 		return func(m *module, r pools.Resource) { m.object(r, converted(r.Body.Get("manifest"))) }
+	case strings.TrimSuffix(kind, "_v1") == "kubernetes_config_map":
+		return (*module).configMap
 	case kind == "kubectl_manifest":
 		return (*module).yamlBody
 	case kind == "helm_release":

@@ -62,6 +62,7 @@ func (m *module) call(block *hclsyntax.Block) {
 	address := scope{module: m}.value(from.Expr)
 	for _, each := range m.instances(block.Body) {
 		if !strings.HasPrefix(address.Text, ".") {
+			m.checkModuleAddons(block, each)
 			m.result.Add(pools.Terraform(m.describe("module", block, each, each.body(block.Body))))
 			continue
 		}
@@ -100,6 +101,7 @@ var scriptArguments = []string{"user_data", "user_data_base64", "custom_data", "
 
 func (m *module) resource(block *hclsyntax.Block) {
 	kind, body := block.Labels[0], block.Body
+	m.checkAddon(block)
 	read := manifestReader(kind)
 	whole := block.Type == "resource" && (pools.Declares(kind) || read != nil)
 	if m.isGroupTemplate(block) {

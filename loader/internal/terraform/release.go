@@ -57,7 +57,7 @@ func (m *module) release(r pools.Resource) {
 		install.Chart = m.resolve(chart)
 	} else {
 		install.Remote = deploy.NewRemoteChart(r.Body.Scalar("repository"), chart.Scalar(), r.Body.Scalar("version"))
-		result.Objects[0].Lists = append(result.Objects[0].Lists, estimate.ListsInText(setTexts(r, values), m.Reader.Comparisons)...)
+		result.Objects[0].Lists = append(result.Objects[0].Lists, estimate.NotLists(setTexts(r, values))...)
 	}
 	m.result.Installs = append(m.result.Installs, install)
 }

@@ -1,0 +1,52 @@
+package entry
+
+import (
+	"fmt"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/validate"
+)
+
+// mostForDevice is how many taints a device may have, and how many tolerations a request.
+const mostForDevice = 16
+
+// DeviceTolerations reads the list of a device request.
+// A well-formed entry comes back unknown, so that no rule about nodes judges it.
+func DeviceTolerations(pair tree.Pair) model.TolerationList {
+	list := tolerationList(pair, func(item *tree.Node) model.Toleration {
+		if entry := checkedToleration(item, validate.DeviceToleration); len(entry.Defects) > 0 {
+			return entry
+		}
+		return model.UnknownToleration(item.Span)
+	})
+	list.Filter, list.Defects = true, append(list.Defects, tooMany(pair)...)
+	return list
+}
+
+// DeviceTaints reads the list of a device.
+func DeviceTaints(pair tree.Pair) model.TaintList {
+	list := TaintList(pair, DeviceTaint)
+	list.Defects = append(list.Defects, tooMany(pair)...)
+	return list
+}
+
+// DeviceTaint reads one taint of a device. A well-formed one comes back unknown, so that no rule about nodes judges it.
+func DeviceTaint(node *tree.Node) model.Taint {
+	if taint := (Dialect{device: true}).Taint(node); len(taint.Defects) > 0 {
+		return taint
+	}
+	return UnknownTaint(node.Span)
+}
+
+func tooMany(pair tree.Pair) []model.Defect {
+	count := len(pair.Value.Elements())
+	if count <= mostForDevice {
+		return nil
+	}
+	return []model.Defect{{
+		Span:    pair.Key.Span,
+		Message: fmt.Sprintf("%s has %d entries, and may have at most %d", pair.Key.Text, count, mostForDevice),
+		Hint:    "remove some entries",
+	}}
+}
