@@ -12,11 +12,7 @@ import (
 
 const configurationValues = "configuration_values"
 
-var (
-	addonTypes = []string{"aws_eks_addon", "awscc_eks_addon"}
-	// addonArguments map names to add-ons, in the EKS module from version 21, before it, and in the blueprints' module.
-	addonArguments = []string{"addons", "cluster_addons", "eks_addons"}
-)
+var addonTypes = []string{addonResource, "awscc_eks_addon"}
 
 // checkAddon checks the lists in the configuration of a resource that is an EKS add-on.
 func (m *module) checkAddon(block *hclsyntax.Block) {
