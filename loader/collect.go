@@ -6,6 +6,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/cluster"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
+	"github.com/kubetaint/kubetaint/loader/internal/operators"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
@@ -36,6 +37,7 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 			input.Units = append(input.Units, addons)
 		}
 	}
+	findStrays(input.Units, operators.NewDefinitions(definitionTexts(files, planned)))
 	input.WritesTaint = newTaintSearch(files, input.Units).writesTaint
 	input.Texts, input.OnlyLinked = files.Texts, files.OnlyLinked
 	countFiles(input, files)

@@ -22,8 +22,11 @@ type Object struct {
 	Span      Span
 	Lists     []TolerationList
 	Misplaced []Defect
-	Losses    []Loss
-	Pods      []Pod
+	// ListKeys are judged once all CRDs are known, and Strays are those found out of place.
+	ListKeys []ListKey
+	Strays   []StrayList
+	Losses   []Loss
+	Pods     []Pod
 	// Selector is what a RuntimeClass or a Namespace adds to the nodeSelector of its pods.
 	Selector []Requirement
 	// Mutation is set for an admission policy that touches tolerations.

@@ -14,6 +14,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helmfile"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/operators"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 	"github.com/kubetaint/kubetaint/loader/internal/terraform"
 )
@@ -40,6 +41,8 @@ type File struct {
 	MaySuppress, OpenShift bool
 	// Helmfile means that the file is a Helmfile state.
 	Helmfile bool
+	// MayDefine means that the file may hold a CRD.
+	MayDefine bool
 
 	surveyed bool
 	// refersTo holds the names of the ConfigMaps and Secrets that it may have Flux read.
@@ -64,6 +67,7 @@ func (x *Index) read(f *File) error {
 	f.MaySuppress = strings.Contains(content, "kubetaint:ignore") || strings.Contains(content, manifest.IgnoreAnnotation)
 	f.OpenShift = f.Chart == nil && strings.Contains(content, "openshift.io/") && openShiftAPI.MatchString(content)
 	f.refersTo = referredNames(content)
+	f.MayDefine = operators.MayDefine(content)
 	f.Helmfile = !f.Consumed && !x.IsStream(f.Path) && helmfile.IsState(f.Path, content)
 	if f.Format == Template && !f.Consumed {
 		f.Format = templateFormat(f.Path, content)

@@ -35,9 +35,7 @@ func (m mapping) isEmpty() bool {
 
 // mayServe reports whether a chart could hand one mapping's settings to the pods of another.
 func (m mapping) mayServe(other mapping) bool {
-	shorter := min(len(m.path), len(other.path))
-	onOnePath := slices.Equal(m.path[:shorter], other.path[:shorter])
-	return onOnePath || slices.Contains(m.path, "global") || slices.Contains(other.path, "global")
+	return onOnePath(m.path, other.path) || slices.Contains(m.path, "global") || slices.Contains(other.path, "global")
 }
 
 // Components returns a pod for each component of a chart's values. With open, values that cannot be read have a say.
@@ -73,9 +71,8 @@ func (r Reader) Components(values *tree.Node, open bool) (pods []model.Pod) {
 func (r Reader) mappings(values *tree.Node) (found []mapping) {
 	values.Walk(func(at tree.Visit) bool {
 		node := at.Node
-		isOff := node.Get("enabled").Is(tree.Bool) && !node.Get("enabled").True()
 		// A whole manifest among the values says for itself whether it has pods.
-		if isOff || isManifest(node) || entry.NamesEntries(at.Name()) || strings.HasSuffix(strings.ToLower(at.Name()), "affinity") {
+		if isSwitchedOff(node) || isManifest(node) || entry.NamesEntries(at.Name()) || strings.HasSuffix(strings.ToLower(at.Name()), "affinity") {
 			return false
 		}
 		if !node.Is(tree.Map) {

@@ -38,7 +38,8 @@ func (r Reader) scan(object *model.Object, root *tree.Node) {
 		object.Selector = entry.Selector(root.Get("scheduling", "nodeSelector"))
 	}
 	if !r.Fragment {
-		object.Pods = pods(object, root)
+		object.Pods = r.withComponents(object, root, pods(object, root))
+		object.ListKeys = listKeys(object, root)
 	}
 }
 

@@ -18,7 +18,7 @@ type Topics uint8
 const (
 	// Entries are tolerations and taints.
 	Entries Topics = 1 << iota
-	// Workloads are pod templates.
+	// Workloads are pod templates, and the custom resources from which known operators make pods.
 	Workloads
 	// Cluster is whatever tells of the cluster: pools, and objects that give pods tolerations.
 	Cluster

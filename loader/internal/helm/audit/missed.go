@@ -71,7 +71,7 @@ func needsTolerations(object *model.Object, given *model.Toleration) bool {
 		hasGivenKey := given != nil && t.Key.Text == given.Key.Text
 		return t.Key.Text == "" || hasGivenKey
 	}
-	return len(object.Pods) > 0 && len(object.Misplaced) == 0 && findEntry(object, suffices) == nil
+	return len(object.Pods) > 0 && !object.IsEstimated() && len(object.Misplaced) == 0 && findEntry(object, suffices) == nil
 }
 
 // passthrough matches the names of values that are pasted into a pod spec, or are whole objects.

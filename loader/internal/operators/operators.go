@@ -1,0 +1,161 @@
+// Package operators knows where custom resources take tolerations and selectors: from a table of the operators that
+// are widely run, and from the schemas of CRDs.
+package operators
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+)
+
+// Kind is a row of the table: one or more kinds of a group that are laid out alike.
+type Kind struct {
+	group string
+	// names and versions are separated by spaces. No versions means all.
+	names, versions string
+	// Root is the mapping that the row's patterns start from. It is spec if the row gives none.
+	Root Pattern
+	// Parts are the sorts of pod that the operator makes.
+	Parts []Part
+	// others are further mappings that take a list, whose pods are not estimated.
+	others []Pattern
+	// Apart means that a part is known to get no list from the parts above it.
+	Apart bool
+	// AffinityOnly means that the API has no nodeSelector.
+	AffinityOnly bool
+	// SelectorAtRoot means that the root has a nodeSelector for all parts, though it takes no list.
+	SelectorAtRoot bool
+	// Lent means that other objects build on this one, and may bring a list if it has none.
+	Lent bool
+	// OpenedBy are the ends of keys that bring in pod settings from elsewhere.
+	OpenedBy []string
+}
+
+// Part is one sort of pod.
+type Part struct {
+	// At is the mapping that holds its list and its selector.
+	At Pattern
+	// From are the mappings that it inherits from, the strongest first.
+	From []Pattern
+	// Lists and Labels say what its own list and nodeSelector do to inherited ones. Its node affinity replaces theirs.
+	Lists, Labels Inheritance
+	// Always means that the pods are made even if the mapping is not written.
+	Always bool
+	// Needs are keys of which the mapping must have one to make pods.
+	Needs []string
+	// Folds means that a part which sets nothing itself is reported as the mapping that it inherits from.
+	Folds bool
+}
+
+// Inheritance is what a part's own setting does to an inherited one.
+type Inheritance int
+
+// The ways to inherit.
+const (
+	Replaces Inheritance = iota
+	Adds
+	// MayAdd means that some of the inherited entries may remain.
+	MayAdd
+)
+
+var byGroup = func() map[string][]*Kind {
+	groups := map[string][]*Kind{}
+	for i := range table {
+		kind := &table[i]
+		if kind.Root == "" {
+			kind.Root = "spec"
+		}
+		groups[kind.group] = append(groups[kind.group], kind)
+	}
+	return groups
+}()
+
+func hasWord(words, word string) bool {
+	for each := range strings.FieldsSeq(words) {
+		if each == word {
+			return true
+		}
+	}
+	return false
+}
+
+// Find returns the row of a kind, or nil if the table has none.
+func Find(apiVersion, name string) *Kind {
+	group, version, _ := strings.Cut(apiVersion, "/")
+	for _, kind := range byGroup[group] {
+		if hasWord(kind.names, name) && (kind.versions == "" || hasWord(kind.versions, version)) {
+			return kind
+		}
+	}
+	return nil
+}
+
+// Mentioned reports whether a text may hold an object of a kind in the table.
+func Mentioned(content string) bool {
+	for rest := content; ; {
+		_, after, found := strings.Cut(rest, "apiVersion")
+		if !found {
+			return false
+		}
+		rest = strings.TrimLeft(after, "\"': \t\r\n")
+		end := strings.IndexAny(rest, "/\\\n")
+		if end < 0 {
+			return false
+		}
+		kinds := byGroup[rest[:end]]
+		isListed := func(name string) bool {
+			name = strings.TrimSuffix(name, "List")
+			return slices.ContainsFunc(kinds, func(kind *Kind) bool { return hasWord(kind.names, name) })
+		}
+		if len(kinds) > 0 && tree.MentionsKind(content, isListed) {
+			return true
+		}
+	}
+}
+
+// places returns each mapping that takes a list, as steps from the top of the object.
+func (k *Kind) places() (places [][]string) {
+	var patterns []Pattern
+	for _, part := range k.Parts {
+		patterns = append(patterns, part.At)
+	}
+	for _, part := range k.Parts {
+		patterns = append(patterns, part.From...)
+	}
+	for _, pattern := range append(patterns, k.others...) {
+		places = append(places, k.Steps(pattern))
+	}
+	return places
+}
+
+// Steps returns the steps from the top of an object to one of the row's patterns.
+func (k *Kind) Steps(pattern Pattern) []string { return append(k.Root.steps(), pattern.steps()...) }
+
+// podWords are the keys that people put around a list by analogy with other kinds.
+var podWords = []string{
+	"spec", "template", "pod", "podSpec", "podTemplate", "metadata", "affinity", "nodeAffinity", "nodeSelector",
+	"placement", "nodePlacement", "scheduling", "resources", "container", "containers", "initContainers",
+}
+
+// Judge says whether the operator reads a list at a path. A later version may have parts that the table lacks, so only
+// a list on the way to a known place, or astray from that way by the words of a pod template, is refused.
+func (k *Kind) Judge(path []string) Verdict {
+	places := k.places()
+	holder, key := path[:len(path)-1], path[len(path)-1]
+	if key == listKey && slices.ContainsFunc(places, func(place []string) bool { return Matches(place, holder) }) {
+		return Verdict{Answer: Read}
+	}
+	shared := 0
+	for _, place := range places {
+		shared = max(shared, sharedSteps(place, holder))
+	}
+	isForeign := func(step string) bool { return !slices.Contains(podWords, step) && !isIndex(step) }
+	if slices.ContainsFunc(holder[shared:], isForeign) {
+		return Verdict{}
+	}
+	for i := range places {
+		places[i] = append(places[i], listKey)
+	}
+	return Verdict{Answer: Dropped, Places: nearest(places, holder)}
+}
