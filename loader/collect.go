@@ -48,7 +48,9 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 // takeAddons moves a unit's managed add-ons into one of their own, or returns nil if it has none.
 // They run in the cluster that is declared beside them, wherever the unit's other workloads do.
 func takeAddons(unit *model.Unit, clusters []*model.Cluster) *model.Unit {
-	isAddon := func(object *model.Object) bool { return object.IsEstimated() && object.Pods[0].Estimate.Managed }
+	isAddon := func(object *model.Object) bool {
+		return object.ConfiguresAddon || object.IsEstimated() && object.Pods[0].Estimate.Managed
+	}
 	if !slices.ContainsFunc(unit.Objects, isAddon) {
 		return nil
 	}

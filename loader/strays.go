@@ -100,8 +100,20 @@ func definitionTexts(files *index.Index, planned *plan.Plan) iter.Seq[*tree.Text
 		}
 		slices.Sort(charts)
 		for _, location := range slices.Compact(charts) {
-			texts = append(texts, chart.Definitions(files.FS, location)...)
+			isFetched := files.Chart(location) == nil
+			texts = append(texts, chart.Definitions(files.FS.Allow(location), location, isFetched)...)
 		}
 		slices.Values(texts)(yield)
 	}
+}
+
+// copiesOf returns the paths of the remote charts that go into a release.
+func copiesOf(release *plan.Release) (paths []string) {
+	if release.Copy != nil {
+		paths = append(paths, release.Copy.Path)
+	}
+	for _, dependency := range chart.Copies(release.Dependencies) {
+		paths = append(paths, dependency.Path)
+	}
+	return paths
 }

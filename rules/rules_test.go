@@ -24,7 +24,7 @@ func TestSupersedingGoesByTheWorkload(t *testing.T) {
 		"a warning beside error":  {web, web, model.Warning, model.Error, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := &pass{rule: &partialTolerations}
+			p := &pass{rule: &partialTolerations, unit: &model.Unit{}}
 			p.reportIn(c.weakIn, model.Finding{Span: c.weakIn.Span, Severity: c.weak})
 			p.rule = &unschedulableWorkload
 			p.reportIn(c.strongIn, model.Finding{Span: model.Span{Line: 99}, Severity: c.strong})

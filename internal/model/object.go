@@ -33,6 +33,8 @@ type Object struct {
 	Mutation *Mutation
 	// Storage is set for a claim, a PersistentVolume and a StorageClass.
 	Storage *Storage
+	// ConfiguresAddon means that its lists are in the settings of a cloud's managed add-on.
+	ConfiguresAddon bool
 	// Ignore is the object's kubetaint/ignore annotation.
 	Ignore *Ignore
 	// Document is the whole manifest. It is kept only for policies.

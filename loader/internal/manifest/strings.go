@@ -47,6 +47,8 @@ func (s scanner) addFromString(at tree.Visit, lists []model.TolerationList) {
 		if s.holder != nil {
 			// Beside the pod's own list, it is taken neither for that nor for one that an operator hands down.
 			list.Path = append(slices.Clone(s.holder), tree.Dotted(list.Path))
+		}
+		if s.holder != nil || s.object.Kind == "ConfigMap" {
 			list.Outcome = cmp.Or(list.Outcome, "the pods that get this list from "+s.object.String()+" are refused")
 		}
 		s.object.Lists = append(s.object.Lists, list)

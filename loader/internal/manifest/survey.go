@@ -8,6 +8,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
+	"github.com/kubetaint/kubetaint/loader/internal/operators"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
 
@@ -66,7 +67,7 @@ func surveyDocument(content string) Topics {
 
 func surveyWords(content string) Topics {
 	var topics Topics
-	if containsAny(content, "containers") || mentionsAddon(content) || mayPlaceMonitoring(content) {
+	if containsAny(content, "containers") || mentionsAddon(content) || mayPlaceMonitoring(content) || operators.Mentioned(content) {
 		topics |= Workloads
 	}
 	if words.MentionsTolerating(content) || words.MentionsTaint(content) || hasMisspeltKey(content) {

@@ -51,7 +51,7 @@ func (m *module) checkConfiguration(owner model.ObjectRef, span model.Span, text
 	holder.Set(configurationValues, m.unencoded(text))
 	result := m.Reader.Values(holder)
 	if object := result.Objects[0]; len(object.Lists) > 0 {
-		object.ObjectRef = owner
+		object.ObjectRef, object.ConfiguresAddon = owner, true
 		m.result.Merge(result)
 	}
 }
