@@ -9,6 +9,8 @@ type Estimate struct {
 	Span Span
 	// Tolerations are those that its pods get for certain, and Possible those that they may be handed too.
 	Tolerations, Possible []Toleration
+	// Partners are the kinds of its object's group whose lists its pods may be handed too.
+	Partners []string
 	// SetsList means that the component has a list of its own, which replaces any default.
 	SetsList bool
 	// Managed means that it is a cloud's add-on, whose defaults are known and are among its tolerations.

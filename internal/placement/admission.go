@@ -14,7 +14,11 @@ type admission struct {
 	// classes and namespaces hold each declaration of a name.
 	classes, namespaces map[string][]declaration
 	mutations           model.Mutation
+	// byKind holds the tolerations of all the custom resources of each kind.
+	byKind map[groupKind][]model.Toleration
 }
+
+type groupKind struct{ group, kind string }
 
 // declaration is a RuntimeClass or a Namespace, with the tolerations that it gives.
 type declaration struct {
@@ -33,6 +37,9 @@ func (a *admission) learn(unit *model.Unit, object *model.Object) {
 		if !list.Filter {
 			d.list = list
 		}
+		if kind := (groupKind{object.Group(), object.Kind}); strings.Contains(kind.group, ".") {
+			a.byKind[kind] = append(a.byKind[kind], list.Entries...)
+		}
 	}
 	if object.IsRuntimeClass() {
 		a.classes[object.Name] = append(a.classes[object.Name], d)
@@ -49,6 +56,11 @@ func (a *admission) admit(unit *model.Unit, object *model.Object, pod *model.Pod
 	w.open = pod.Completed || a.mutations.Open
 	w.possible = slices.Clip(a.mutations.Entries)
 	w.addOwn()
+	if w.IsEstimated() {
+		for _, kind := range pod.Estimate.Partners {
+			w.possible = append(w.possible, a.byKind[groupKind{object.Group(), kind}]...)
+		}
+	}
 	if pod.Static {
 		w.Tolerations = slices.Insert(w.Tolerations, 0, exists("", "", ""))
 	}

@@ -63,6 +63,7 @@ func newView(units []*model.Unit, cluster *model.Cluster) *View {
 		pluginsOff: view.PluginsOff,
 		classes:    map[string][]declaration{},
 		namespaces: map[string][]declaration{},
+		byKind:     map[groupKind][]model.Toleration{},
 	}
 	for _, unit := range units {
 		if cluster == nil || slices.Contains(unit.Informs, cluster) {

@@ -36,6 +36,8 @@ func longhornEntry(text *tree.Text) model.Toleration {
 		return misshapen(`is empty, because of a stray ";"`)
 	case len(halves) == 1:
 		return misshapen(`has no ":"`)
+	case len(halves) > 2 && strings.Contains(text.Content, ","):
+		return misshapen(`has "," between its entries, where Longhorn takes ";"`)
 	case len(halves) > 2:
 		return misshapen(`has more than one ":"`)
 	}

@@ -24,6 +24,9 @@ func (r resource) knownPods(kind *operators.Kind, whole []model.Pod) []model.Pod
 				claimed = append(claimed, m.path)
 			}
 			pod, isComponent := r.partPod(part, chain)
+			if part.Enclosed && !chain[0].selects() && r.enclosingSelects(kind, part) {
+				pod.Selection = model.Selection{Selector: []model.Requirement{{Operator: model.Undecided}}}
+			}
 			if isComponent && !slices.ContainsFunc(pods, func(other model.Pod) bool { return slices.Equal(other.Path, pod.Path) }) {
 				pods = append(pods, pod)
 			}
@@ -32,6 +35,7 @@ func (r resource) knownPods(kind *operators.Kind, whole []model.Pod) []model.Pod
 	isOpen := len(pods) > len(whole) && r.takesListsFromElsewhere(kind)
 	for i := len(whole); i < len(pods); i++ {
 		pod := &pods[i]
+		pod.Estimate.Partners = kind.Partners
 		pod.Completed = pod.Completed || isOpen || kind.Lent && !pod.Estimate.SetsList
 		r.allowFor(pod, func(holder []string) bool {
 			isClaimed := slices.ContainsFunc(claimed, func(path []string) bool { return slices.Equal(path, holder) })
@@ -70,6 +74,13 @@ func (r resource) chains(kind *operators.Kind, part operators.Part) (chains [][]
 	return chains
 }
 
+// enclosingSelects reports whether a mapping that only runs others, as a workflow's steps do, has a selector.
+func (r resource) enclosingSelects(kind *operators.Kind, part operators.Part) bool {
+	return slices.ContainsFunc(operators.Expand(kind.Steps(part.At), r.root), func(path []string) bool {
+		return !r.root.Get(path...).Has(part.Needs...) && r.mappingAt(path).selects()
+	})
+}
+
 func (r resource) isOffAlong(path []string) bool {
 	for depth := range path {
 		if isSwitchedOff(r.root.Get(path[:depth+1]...)) {
@@ -91,9 +102,25 @@ func (r resource) partPod(part operators.Part, chain []mapping) (model.Pod, bool
 	pod := r.newPod(chain[0])
 	for _, m := range chain[1:] {
 		inheritList(&pod, m, part.Lists)
+		if part.Narrows {
+			pod.Terms = bothOf(pod.Terms, m.selection.Terms)
+		}
 		inheritSelection(&pod.Selection, m.selection, part.Labels)
 	}
 	return pod, true
+}
+
+// bothOf returns the terms that hold where one of each list does. An empty list asks nothing.
+func bothOf(own, inherited []model.Term) (both []model.Term) {
+	if len(inherited) == 0 {
+		return own
+	}
+	for _, a := range own {
+		for _, b := range inherited {
+			both = append(both, model.Term{Requirements: slices.Concat(a.Requirements, b.Requirements)})
+		}
+	}
+	return both
 }
 
 func inheritList(pod *model.Pod, from mapping, how operators.Inheritance) {

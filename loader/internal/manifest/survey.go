@@ -101,7 +101,8 @@ func bearsOnOtherPods(content string, topics Topics) bool {
 	if !topics.Has(Entries) {
 		return false
 	}
-	return strings.Contains(content, defaultTolerations) || mentionsMutator(content) || topics.Has(Workloads) && runsTaintCommand(content)
+	return strings.Contains(content, defaultTolerations) || mentionsMutator(content) ||
+		topics.Has(Workloads) && (runsTaintCommand(content) || operators.MentionsPartner(content))
 }
 
 var taintCommand = regexp.MustCompile(`(?m)(kubectl|KUBECTL|adm)\b.*\btaint\b|(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)

@@ -28,6 +28,8 @@ type Kind struct {
 	SelectorAtRoot bool
 	// Lent means that other objects build on this one, and may bring a list if it has none.
 	Lent bool
+	// Partners are the kinds of the same group whose objects may give its pods their lists.
+	Partners []string
 	// OpenedBy are the ends of keys that bring in pod settings from elsewhere.
 	OpenedBy []string
 }
@@ -40,6 +42,10 @@ type Part struct {
 	From []Pattern
 	// Lists and Labels say what its own list and nodeSelector do to inherited ones. Its node affinity replaces theirs.
 	Lists, Labels Inheritance
+	// Narrows means that its node affinity must hold together with the inherited one.
+	Narrows bool
+	// Enclosed means that a mapping at the same pattern which makes no pods may give it a selector.
+	Enclosed bool
 	// Always means that the pods are made even if the mapping is not written.
 	Always bool
 	// Needs are keys of which the mapping must have one to make pods.
@@ -93,6 +99,15 @@ func Find(apiVersion, name string) *Kind {
 
 // Mentioned reports whether a text may hold an object of a kind in the table.
 func Mentioned(content string) bool {
+	return mentions(content, func(kind *Kind, name string) bool { return hasWord(kind.names, name) })
+}
+
+// MentionsPartner reports whether a text may hold an object that gives its lists to the pods of another.
+func MentionsPartner(content string) bool {
+	return mentions(content, func(kind *Kind, name string) bool { return slices.Contains(kind.Partners, name) })
+}
+
+func mentions(content string, lists func(kind *Kind, name string) bool) bool {
 	for rest := content; ; {
 		_, after, found := strings.Cut(rest, "apiVersion")
 		if !found {
@@ -106,7 +121,7 @@ func Mentioned(content string) bool {
 		kinds := byGroup[rest[:end]]
 		isListed := func(name string) bool {
 			name = strings.TrimSuffix(name, "List")
-			return slices.ContainsFunc(kinds, func(kind *Kind) bool { return hasWord(kind.names, name) })
+			return slices.ContainsFunc(kinds, func(kind *Kind) bool { return lists(kind, name) })
 		}
 		if len(kinds) > 0 && tree.MentionsKind(content, isListed) {
 			return true
@@ -117,11 +132,12 @@ func Mentioned(content string) bool {
 // places returns each mapping that takes a list, as steps from the top of the object.
 func (k *Kind) places() (places [][]string) {
 	var patterns []Pattern
-	for _, part := range k.Parts {
-		patterns = append(patterns, part.At)
-	}
+	// What serves several parts comes first, as the likeliest place for a list.
 	for _, part := range k.Parts {
 		patterns = append(patterns, part.From...)
+	}
+	for _, part := range k.Parts {
+		patterns = append(patterns, part.At)
 	}
 	for _, pattern := range append(patterns, k.others...) {
 		places = append(places, k.Steps(pattern))

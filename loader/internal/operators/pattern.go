@@ -93,14 +93,18 @@ type Verdict struct {
 	Definition model.Span
 }
 
-// nearest writes out the places that share most of their way with a mapping's path.
+// nearest writes out the places that share most of their way with a mapping's path, less those below another of them.
 func nearest(places [][]string, holder []string) (written []string) {
 	most := 0
 	for _, place := range places {
 		most = max(most, sharedSteps(place, holder))
 	}
+	places = slices.DeleteFunc(slices.Clone(places), func(place []string) bool { return sharedSteps(place, holder) < most })
 	for _, place := range places {
-		if sharedSteps(place, holder) < most {
+		isAbove := func(other []string) bool {
+			return len(other) < len(place) && slices.Equal(other[:len(other)-1], place[:len(other)-1])
+		}
+		if slices.ContainsFunc(places, isAbove) {
 			continue
 		}
 		text := strings.ReplaceAll(tree.Dotted(slices.Concat(holder[:most], place[most:])), "."+anyItem, anyItem)

@@ -1,5 +1,7 @@
 package operators
 
+import "slices"
+
 // parts makes parts that inherit nothing for certain.
 func parts(patterns ...Pattern) (made []Part) {
 	for _, pattern := range patterns {
@@ -38,11 +40,18 @@ var (
 	ray = parts("headGroupSpec.template.spec", "workerGroupSpecs[].template.spec")
 
 	workflow = []Part{{
-		At: "templates[]", From: at("templateDefaults", ""), Folds: true,
+		At: "templates[]", From: at("templateDefaults", ""), Folds: true, Enclosed: true,
 		Needs: []string{"container", "script", "containerSet", "resource", "data"},
 	}}
 	workflowInline = at("templates[].steps[][].inline", "templates[].dag.tasks[].inline")
 	workflowRefs   = []string{"workflowTemplateRef"}
+
+	rayJob = parts("rayClusterSpec.headGroupSpec.template.spec", "rayClusterSpec.workerGroupSpecs[].template.spec", "submitterPodTemplate.spec")
+
+	ceph = slices.Concat(
+		like(Part{From: at("placement.all"), Lists: Adds, Always: true, Folds: true}, "placement.mon", "placement.mgr"),
+		like(Part{From: at("placement.all"), Lists: Adds, Narrows: true, Folds: true},
+			"placement.osd", "placement.prepareosd", "storage.storageClassDeviceSets[].placement"))
 
 	pgBackRest = parts("instances[]", "proxy.pgBouncer", "backups.pgbackrest.repoHost", "backups.pgbackrest.jobs",
 		"backups.pgbackrest.restore", "dataSource.pgbackrest", "dataSource.postgresCluster", "userInterface.pgAdmin")
@@ -81,17 +90,20 @@ var table = []Kind{
 	{group: "flink.apache.org", names: "FlinkBlueGreenDeployment", Root: "spec.template.spec", Parts: flink, OpenedBy: flinkFiles},
 	{group: "ray.io", names: "RayCluster", Parts: ray},
 	{group: "ray.io", names: "RayService", Root: "spec.rayClusterConfig", Parts: ray},
-	{group: "ray.io", names: "RayJob",
-		Parts: parts("rayClusterSpec.headGroupSpec.template.spec", "rayClusterSpec.workerGroupSpecs[].template.spec", "submitterPodTemplate.spec")},
-	{group: "argoproj.io", names: "Workflow WorkflowTemplate ClusterWorkflowTemplate", Parts: workflow, others: workflowInline, OpenedBy: workflowRefs},
+	{group: "ray.io", names: "RayJob", Parts: rayJob},
+	{group: "ray.io", names: "RayCronJob", Root: "spec.jobTemplate", Parts: rayJob},
+	{group: "argoproj.io", names: "Workflow", Parts: workflow, others: workflowInline, OpenedBy: workflowRefs},
+	{group: "argoproj.io", names: "WorkflowTemplate ClusterWorkflowTemplate", Parts: workflow, others: workflowInline, OpenedBy: workflowRefs,
+		Partners: []string{"Workflow", "CronWorkflow"}},
 	{group: "argoproj.io", names: "CronWorkflow", Root: "spec.workflowSpec", Parts: workflow, others: workflowInline, OpenedBy: workflowRefs},
 	{group: "argoproj.io", names: "Rollout", Parts: podTemplate},
 	{group: "tekton.dev", names: "TaskRun", Parts: parts("podTemplate")},
 	{group: "tekton.dev", names: "PipelineRun", versions: "v1",
-		Parts: []Part{{At: "taskRunTemplate.podTemplate"}, {At: "taskRunSpecs[].podTemplate", From: at("taskRunTemplate.podTemplate"), Lists: MayAdd, Folds: true}}},
+		Parts: []Part{{At: "taskRunTemplate.podTemplate"}, {At: "taskRunSpecs[].podTemplate", From: at("taskRunTemplate.podTemplate"), Folds: true}}},
 	{group: "tekton.dev", names: "PipelineRun", versions: "v1beta1",
-		Parts: []Part{{At: "podTemplate"}, {At: "taskRunSpecs[].taskPodTemplate", From: at("podTemplate"), Lists: MayAdd, Folds: true}}},
-	{group: "serving.kserve.io", names: "InferenceService", versions: "v1beta1", Parts: parts("predictor", "predictor.workerSpec", "transformer", "explainer")},
+		Parts: []Part{{At: "podTemplate"}, {At: "taskRunSpecs[].taskPodTemplate", From: at("podTemplate"), Folds: true}}},
+	{group: "serving.kserve.io", names: "InferenceService", versions: "v1beta1", Partners: []string{"ServingRuntime", "ClusterServingRuntime"},
+		Parts: parts("predictor", "predictor.workerSpec", "canary[].predictor", "canary[].predictor.workerSpec", "transformer", "explainer")},
 	{group: "serving.kserve.io", names: "ServingRuntime ClusterServingRuntime", Parts: parts("", "workerSpec"), Lent: true},
 	{group: "serving.kserve.io", names: "InferenceGraph", Parts: top},
 	{group: "serving.knative.dev", names: "Service Configuration", Parts: podTemplate},
@@ -123,8 +135,9 @@ var table = []Kind{
 	{group: "redis.redis.opstreelabs.in", names: "Redis RedisReplication RedisSentinel", Parts: top},
 	{group: "redis.redis.opstreelabs.in", names: "RedisCluster", versions: "v1beta2", Parts: parts("redisLeader", "redisFollower")},
 	{group: "rabbitmq.com", names: "RabbitmqCluster", Parts: []Part{{At: "override.statefulSet.spec.template.spec", From: at(""), Always: true, Folds: true}}},
-	{group: "kafka.strimzi.io", names: "Kafka", versions: "v1beta2 v1", AffinityOnly: true, Parts: parts("kafka.template.pod", "zookeeper.template.pod",
-		"entityOperator.template.pod", "cruiseControl.template.pod", "kafkaExporter.template.pod", "jmxTrans.template.pod")},
+	{group: "kafka.strimzi.io", names: "Kafka", versions: "v1beta2 v1", AffinityOnly: true, Partners: []string{"KafkaNodePool"},
+		Parts: parts("kafka.template.pod", "zookeeper.template.pod",
+			"entityOperator.template.pod", "cruiseControl.template.pod", "kafkaExporter.template.pod", "jmxTrans.template.pod")},
 	{group: "kafka.strimzi.io", names: "KafkaNodePool KafkaBridge KafkaMirrorMaker", versions: "v1beta2 v1", AffinityOnly: true, Parts: parts("template.pod")},
 	{group: "kafka.strimzi.io", names: "KafkaConnect KafkaMirrorMaker2", versions: "v1beta2 v1", AffinityOnly: true, Parts: parts("template.pod", "template.buildPod")},
 	{group: "platform.confluent.io", names: "Kafka KRaftController Zookeeper Connect ControlCenter KafkaRestProxy KsqlDB SchemaRegistry",
@@ -135,17 +148,18 @@ var table = []Kind{
 	{group: "enterprisesearch.k8s.elastic.co", names: "EnterpriseSearch", Parts: parts("podTemplate.spec")},
 	{group: "logstash.k8s.elastic.co", names: "Logstash", Parts: parts("podTemplate.spec")},
 	{group: "maps.k8s.elastic.co", names: "ElasticMapsServer", Parts: parts("podTemplate.spec")},
+	{group: "packageregistry.k8s.elastic.co", names: "PackageRegistry", Parts: parts("podTemplate.spec")},
+	{group: "autoops.k8s.elastic.co", names: "AutoOpsAgentPolicy", Parts: parts("podTemplate.spec")},
 	{group: "beat.k8s.elastic.co", names: "Beat", Parts: parts("daemonSet.podTemplate.spec", "deployment.podTemplate.spec")},
 	{group: "agent.k8s.elastic.co", names: "Agent", Parts: parts("daemonSet.podTemplate.spec", "deployment.podTemplate.spec", "statefulSet.podTemplate.spec")},
 
 	// Storage and virtual machines.
-	{group: "ceph.rook.io", names: "CephCluster", AffinityOnly: true,
-		Parts:  like(Part{From: at("placement.all"), Lists: Adds, Always: true, Folds: true}, "placement.mon", "placement.mgr", "placement.osd"),
-		others: at("placement.*", "storage.storageClassDeviceSets[].placement", "storage.storageClassDeviceSets[].preparePlacement")},
+	{group: "ceph.rook.io", names: "CephCluster", AffinityOnly: true, Parts: ceph,
+		others: at("placement.*", "storage.storageClassDeviceSets[].preparePlacement")},
 	{group: "ceph.rook.io", names: "CephFilesystem", AffinityOnly: true, Parts: parts("metadataServer.placement")},
 	{group: "ceph.rook.io", names: "CephObjectStore", AffinityOnly: true, Parts: parts("gateway.placement")},
 	{group: "ceph.rook.io", names: "CephNFS", AffinityOnly: true, Parts: parts("server.placement")},
-	{group: "ceph.rook.io", names: "CephRBDMirror CephFilesystemMirror CephCOSIDriver", AffinityOnly: true, Parts: parts("placement")},
+	{group: "ceph.rook.io", names: "CephRBDMirror CephFilesystemMirror CephCOSIDriver CephNVMeOFGateway", AffinityOnly: true, Parts: parts("placement")},
 	{group: "minio.min.io", names: "Tenant", versions: "v2", Parts: parts("pools[]", "kes")},
 	{group: "kubevirt.io", names: "VirtualMachine VirtualMachineInstanceReplicaSet", Parts: podTemplate},
 	{group: "kubevirt.io", names: "VirtualMachineInstance", Parts: top},
