@@ -14,6 +14,8 @@ inputs:
     description: The configuration file, if it is not the root's .kubetaint.yaml.
   baseline:
     description: A baseline, whose findings are hidden.
+  since:
+    description: A revision, such as the pull request's base. Only findings that are new since then are reported, and the summary says which workloads lose a pool. The checkout needs its history.
   fail-on:
     description: The least level that fails the step (error, warning, note or never), if not the configuration's.
   fetch:
@@ -96,6 +98,7 @@ runs:
         INPUT_VALUES: ${{ inputs.values }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: bash "$GITHUB_ACTION_PATH/action/lint.sh"

@@ -58,6 +58,9 @@ func TestActionScript(t *testing.T) {
 	s.run(`INPUT_PATHS='gone/*.yaml'`+lint, 2, "cannot read gone/*.yaml")
 	s.run(`mkdir links; ln -s "$CHECKOUT/examples/report.yaml" links/out.yaml; touch links/empty.yaml; INPUT_PATHS='links/*'`+lint+` && rm -r links`, 0, "No findings")
 	s.run(`ln -s .git linked; INPUT_SARIF_FILE=linked/new/k.sarif`+lint+` || test $? = 2; test ! -e .git/new && rm linked`, 0, "linked is a symlink in the repository")
+	s.run(`git add .; git commit -qm start; : >"$GITHUB_STEP_SUMMARY"; INPUT_SINCE=HEAD`+lint+`; cat "$GITHUB_STEP_SUMMARY"`, 0,
+		"No findings since HEAD", "## kubetaint\n\n**No ")
+	s.run(`INPUT_SINCE=origin/gone`+lint, 2, `::error title=kubetaint::kubetaint: --since: "origin/gone"`)
 	s.run(`kubetaint --write-baseline base.json; INPUT_BASELINE=base.json`+lint, 0, "suppressed")
 	s.run(`INPUT_PATHS='$(touch${IFS}made)'`+lint, 2, "::error title=kubetaint::kubetaint: cannot read $(touch")
 	s.run(`test ! -e made; bash "$GITHUB_ACTION_PATH/action/build.sh" describe; grep -Ex 'hash=[0-9a-f]{40}' "$GITHUB_OUTPUT"; cat "$GITHUB_OUTPUT"`, 0, "go-version=1.")

@@ -58,6 +58,20 @@ func TestLive(t *testing.T) {
 	s.run(`"$CHECKOUT/scripts/control-plane" stop "$STATE"; kubetaint --live`, 2, "cannot reach https://127.0.0.1:")
 }
 
+// The recipe is taken from the manual as it stands.
+func TestImpactOnTheWorkloadsOfARunningCluster(t *testing.T) {
+	s := startCluster(t, "")
+	s.write("nodes.txt", nodeJSON("batch-1", "")+nodeJSON("web-1", ""))
+	for name, spec := range map[string]string{"report": "nodeSelector: {pool: batch}", "web": "", "agent": "tolerations: [{operator: Exists}]"} {
+		s.write("apps/"+name+".yaml", fmt.Sprintf("apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s}\nspec:\n  selector: {matchLabels: {app: %[1]s}}\n"+
+			"  template:\n    metadata: {labels: {app: %[1]s}}\n    spec:\n      containers: [{name: main, image: none}]\n      %s\n", name, spec))
+	}
+	s.run(`kubectl create --validate=false -f nodes.txt; kubectl taint nodes --all node.kubernetes.io/not-ready-
+		kubectl label node batch-1 pool=batch; kubectl apply -f apps; rm -r apps nodes.txt`, 0)
+	s.run(`grep -A1 '^kubectl get deploy' "$CHECKOUT/docs/pull-requests.md" | bash`, 1,
+		"Deployment default/report  batch-1  evicted at once  nowhere left", "2 workloads affected; 1 with nowhere left to run.")
+}
+
 // await waits until a script prints the wanted words, in any order.
 func (s *scratch) await(script string, want []string) {
 	s.Helper()

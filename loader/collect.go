@@ -1,7 +1,9 @@
 package loader
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/cluster"
@@ -59,7 +61,8 @@ func takeAddons(unit *model.Unit, clusters []*model.Cluster) *model.Unit {
 	unit.Objects = slices.DeleteFunc(slices.Clone(unit.Objects), isAddon)
 	isOwn := func(pool *model.Pool) bool {
 		return slices.ContainsFunc(unit.Pools, func(own *model.Pool) bool {
-			return own.Name == pool.Name && own.Span.Position() == pool.Span.Position()
+			isRecorded := pool.Recorded != nil && strings.HasSuffix(filepath.ToSlash(own.Span.File()), "/"+pool.Recorded.File)
+			return own.Name == pool.Name && (isRecorded || own.Span.Position() == pool.Span.Position())
 		})
 	}
 	if len(unit.Pools) > 0 {

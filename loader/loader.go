@@ -43,6 +43,8 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	renderer := &render.Renderer{
 		Index:       files,
 		Workers:     &options.Workers.pool,
+		Checker:     files.FS.Checker(),
+		Afresh:      options.Exhaustive,
 		Timeout:     cmp.Or(options.Timeout, 20*time.Second),
 		APIVersions: options.APIVersions,
 		Results:     map[plan.Key]*manifest.Result{},

@@ -129,5 +129,5 @@ func (n *needs) forCluster(part *plan.Part) bool {
 	}
 	tainted, listed := n.tainted[part]
 	mustBeNamed := n.hasClusters && !listed
-	return part.Topics.Has(manifest.Entries) || (tainted || mustBeNamed) && part.Topics.Has(manifest.Workloads)
+	return part.Topics.Has(manifest.Entries) || (tainted || mustBeNamed || n.Compared && listed) && part.Topics.Has(manifest.Workloads)
 }

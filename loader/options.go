@@ -48,6 +48,8 @@ type Options struct {
 
 	// AllWorkloads also builds the overlays in which no built-in rule could find anything.
 	AllWorkloads bool
+	// Compared builds every overlay whose workloads run in a known cluster, so that two loads can be compared.
+	Compared bool
 	// Documents keeps every manifest whole, as policies need them.
 	Documents bool
 	// Edited holds contents to read in place of those on disk, by resolved path. The files need not exist.
@@ -75,7 +77,11 @@ func NewFetcher(hosts []string) *Fetcher { return &Fetcher{remote.Fetcher{Hosts:
 type Workers struct{ pool render.Workers }
 
 // NewWorkers starts processes of a command that calls Serve, as they are needed.
-func NewWorkers(command []string) *Workers { return &Workers{render.Workers{Command: command}} }
+func NewWorkers(command []string) *Workers {
+	workers := &Workers{}
+	workers.pool.Command = command
+	return workers
+}
 
 // Close ends the processes. No load may be under way.
 func (w *Workers) Close() { w.pool.Close() }

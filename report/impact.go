@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
 	"github.com/kubetaint/kubetaint/internal/spell"
 )
@@ -12,42 +14,28 @@ import (
 type jsonChange struct {
 	jsonWorkload
 	Pool         string `json:"pool"`
+	PoolFile     string `json:"poolFile"`
 	Change       string `json:"change"`
 	AfterSeconds *int64 `json:"afterSeconds"`
 	NowhereLeft  bool   `json:"nowhereLeft"`
 	Uncertain    bool   `json:"uncertain"`
 }
 
-// WriteImpact says what a change of taints would do, as text, json or markdown.
+var changeHeader = []string{"WORKLOAD", "POOL", "CHANGE", ""}
+
+// WriteImpact says what a change would do, as text, json or markdown.
 func WriteImpact(out io.Writer, changes []placement.Change, options Options) error {
 	if options.Format == "json" {
 		return impactJSON(out, changes, options)
 	}
 	w := newTableWriter(out, options)
-	var workloads []*placement.Workload
-	for _, change := range changes {
-		workloads = append(workloads, change.Workload)
+	if w.markdown && options.Compared != nil {
+		w.changeSummary(changes, options)
+		w.unseen(options.Unseen)
+		return w.out.Flush()
 	}
-	names := workloadNames(workloads, w.directory)
-	var rows [][]string
-	var stranded []string
-	for i := 0; i < len(changes); {
-		change, pools := changes[i], placement.Shape{}
-		for ; i < len(changes) && changes[i].Workload == change.Workload && outcome(changes[i]) == outcome(change); i++ {
-			pools = append(pools, changes[i].Pools...)
-		}
-		where, left := shapeName(pools), ""
-		if len(pools) == 2 {
-			where = pools[0].Name + ", " + pools[1].Name
-		}
-		if change.Cluster.Name != "" {
-			where += " in " + change.Cluster.Name
-		}
-		if change.NowhereLeft {
-			left, stranded = "nowhere left", append(stranded, names[change.Workload])
-		}
-		rows = append(rows, []string{names[change.Workload], where, outcome(change), left})
-	}
+	w.poolChanges(options)
+	rows, affected, stranded := changeRows(changes, options)
 	if len(rows) == 0 {
 		if len(options.Unseen) == 0 {
 			w.paragraph("No workload is affected.")
@@ -57,17 +45,83 @@ func WriteImpact(out io.Writer, changes []placement.Change, options Options) err
 		w.unseen(options.Unseen)
 		return w.out.Flush()
 	}
-	w.table([]string{"WORKLOAD", "POOL", "CHANGE", ""}, fold(rows))
-	summary := spell.Count(len(names), "workload") + " affected"
-	if len(stranded) > 0 {
-		summary += fmt.Sprintf("; %d with nowhere left to run", len(slices.Compact(stranded)))
-		if slices.ContainsFunc(changes, func(change placement.Change) bool { return change.NowhereLeft && !change.Cluster.Complete }) {
-			summary += " among the pools that are known"
-		}
+	w.table(changeHeader, fold(rows))
+	summary := spell.Count(affected, "workload") + " affected"
+	if stranded > 0 {
+		summary += fmt.Sprintf("; %d with nowhere left to run%s", stranded, amongKnown(changes))
 	}
 	w.paragraph(summary + ".")
 	w.unseen(options.Unseen)
 	return w.out.Flush()
+}
+
+func amongKnown(changes []placement.Change) string {
+	if slices.ContainsFunc(changes, func(change placement.Change) bool { return change.NowhereLeft && !change.Cluster.Complete }) {
+		return " among the pools that are known"
+	}
+	return ""
+}
+
+// changeRows gives a row to each outcome of each workload. It counts the workloads, and those with nowhere left.
+func changeRows(changes []placement.Change, options Options) (rows [][]string, affected, stranded int) {
+	var workloads []*placement.Workload
+	for _, change := range changes {
+		workloads = append(workloads, change.Workload)
+	}
+	names, poolName := workloadNames(workloads, options.Directory), poolNamer(options)
+	var last *placement.Workload
+	for i := 0; i < len(changes); {
+		change, pools := changes[i], placement.Shape{}
+		for ; i < len(changes) && changes[i].Workload == change.Workload && outcome(changes[i]) == outcome(change); i++ {
+			pools = append(pools, changes[i].Pools...)
+		}
+		where, left := poolName(pools[0]), ""
+		if len(pools) == 2 {
+			where += ", " + poolName(pools[1])
+		} else if len(pools) > 2 {
+			where += fmt.Sprintf(" +%d", len(pools)-1)
+		}
+		if change.Cluster.Name != "" {
+			where += " in " + change.Cluster.Name
+		}
+		if change.NowhereLeft {
+			left = "nowhere left"
+		}
+		if change.NowhereLeft && change.Workload != last {
+			stranded++
+		}
+		last = change.Workload
+		rows = append(rows, []string{names[change.Workload], where, outcome(change), left})
+	}
+	return rows, len(names), stranded
+}
+
+// poolNamer names pools. One whose name another folder has in the same cluster gets its own folder too.
+func poolNamer(options Options) func(*model.Pool) string {
+	folderOf := func(pool *model.Pool) string {
+		file, _ := pool.Declaration(options.Directory)
+		return path.Dir(file)
+	}
+	clusters := slices.Clone(options.Clusters)
+	for _, comparison := range options.Compared {
+		clusters = append(clusters, comparison.Before.Cluster, comparison.After.Cluster)
+	}
+	isShared := map[string]bool{}
+	for _, cluster := range clusters {
+		folders := map[string]string{}
+		for _, pool := range cluster.Pools {
+			if folder, seen := folders[pool.Name]; seen && folder != folderOf(pool) {
+				isShared[pool.Name] = true
+			}
+			folders[pool.Name] = folderOf(pool)
+		}
+	}
+	return func(pool *model.Pool) string {
+		if isShared[pool.Name] {
+			return folderOf(pool) + ":" + pool.Name
+		}
+		return pool.Name
+	}
 }
 
 func outcome(change placement.Change) string {
@@ -95,12 +149,14 @@ func impactJSON(out io.Writer, changes []placement.Change, options Options) erro
 		}
 		for _, pool := range change.Pools {
 			item.Pool = pool.Name
+			item.PoolFile, _ = pool.Declaration(options.Directory)
 			items = append(items, item)
 		}
 	}
 	return encodeJSON(out, struct {
-		Version int          `json:"version"`
-		Changes []jsonChange `json:"changes"`
-		Unseen  []jsonUnseen `json:"unseen"`
-	}{1, items, unseenJSON(options)})
+		Version int              `json:"version"`
+		Changes []jsonChange     `json:"changes"`
+		Pools   []jsonPoolChange `json:"pools"`
+		Unseen  []jsonUnseen     `json:"unseen"`
+	}{1, items, poolChanges(options), unseenJSON(options)})
 }

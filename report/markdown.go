@@ -40,7 +40,11 @@ func (w textWriter) markdownTable(header []string, rows [][]string) {
 func writeMarkdown(out *bufio.Writer, result *model.Result, options Options) error {
 	const mostRows, longestCell = 100, 600
 	w := textWriter{out: out}
-	w.printf("## kubetaint\n\n%s\n", inMarkdown(summaryLine(result, options)))
+	w.printf("## kubetaint\n\n")
+	if result.Since != "" {
+		tableWriter{textWriter: w, markdown: true}.sinceSummary(result)
+	}
+	w.printf("%s\n", inMarkdown(summaryLine(result, options)))
 	findings := append(shown(result, options), firstNotChecked(result, options)...)
 	slices.SortStableFunc(findings, func(a, b model.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	var rows [][]string

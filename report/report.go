@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
 	"github.com/kubetaint/kubetaint/internal/spell"
 )
 
@@ -28,6 +29,12 @@ type Options struct {
 	Why bool
 	// Unseen is what the placements and the changes leave out.
 	Unseen []model.Unseen
+	// Clusters are those that changes are asked about, and Compared holds each beside its base revision, if there is one.
+	Clusters []*model.Cluster
+	Compared []*placement.Comparison
+
+	// newFaults counts the errors and warnings that a change brings.
+	newFaults int
 }
 
 type format struct {

@@ -44,7 +44,7 @@ func (w tableWriter) table(header []string, rows [][]string) {
 	if w.markdown {
 		for _, row := range rows {
 			for i := range row {
-				row[i] = strings.ReplaceAll(row[i], nextLine, ", ")
+				row[i] = joinLines(row[i])
 			}
 		}
 		w.markdownTable(header, rows)
@@ -83,6 +83,8 @@ func (w tableWriter) table(header []string, rows [][]string) {
 
 // nextLine separates the lines of a cell. It is not valid UTF-8, so no user's text holds it.
 const nextLine = "\xff"
+
+func joinLines(cell string) string { return strings.ReplaceAll(cell, nextLine, ", ") }
 
 func spread(row []string) (lines [][]string) {
 	for i, cell := range row {

@@ -90,6 +90,14 @@ func summaryLine(result *model.Result, options Options) string {
 		read += " (" + parts + ")"
 	}
 	clauses := []string{found + " in " + read}
+	if result.BaseFault != nil {
+		clauses = append(clauses, "all count as new, because "+result.BaseFault.Error())
+	} else if result.Since != "" {
+		clauses[0] = found + " since " + result.Since + " in " + read
+	}
+	if summary.Existing > 0 {
+		clauses = append(clauses, spell.Count(summary.Existing, "older finding")+" not shown")
+	}
 	if fixable := len(slices.DeleteFunc(slices.Clone(result.Findings), func(finding model.Finding) bool { return len(finding.Edits) == 0 })); fixable > 0 {
 		clauses = append(clauses, fmt.Sprintf("%d fixable with --fix", fixable))
 	}

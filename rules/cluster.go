@@ -18,13 +18,13 @@ type clusterPass struct {
 
 // report records a finding about a workload, unless that is read only for context.
 func (c *clusterPass) report(w placed, finding model.Finding) {
-	if w.unit.Scope == model.Context {
+	if w.Unit.Scope == model.Context {
 		return
 	}
 	finding.Clusters = clusterNames(c.View)
-	c.pass.unit = w.unit
+	c.pass.unit = w.Unit
 	f := c.pass.foundIn(w.Object, finding)
-	f.order = w.order
+	f.order, f.pod = w.order, placedPod{w.Pod, c.Cluster}
 	c.pass.findings = append(c.pass.findings, f)
 }
 

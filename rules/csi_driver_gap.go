@@ -61,7 +61,7 @@ func reportDriverGap(c *clusterPass, driver string, plugins []placed) {
 	}
 	for i := 0; i < len(c.workloads) && len(gaps) > 0; i++ {
 		user := c.workloads[i]
-		mounted := slices.IndexFunc(user.Pod.Volumes, func(volume model.Volume) bool { return c.Driver(user.unit, user.Object, volume) == driver })
+		mounted := slices.IndexFunc(user.Pod.Volumes, func(volume model.Volume) bool { return c.Driver(user.Unit, user.Object, volume) == driver })
 		if mounted < 0 {
 			continue
 		}

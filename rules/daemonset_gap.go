@@ -12,10 +12,10 @@ const exampleAgent = exampleCluster + "apiVersion: v1\nkind: Node\nmetadata: {na
 
 var daemonSetGap = rule{
 	RuleInfo: model.RuleInfo{
-		Name: "daemonset-gap", Severity: model.Note,
+		Name: "daemonset-gap", Severity: model.Note, Levels: "note or warning",
 		Summary: "A taint keeps a DaemonSet off a pool that its selector allows.",
 		Rationale: "No pod is made for those nodes and nothing turns Pending, so logs or metrics are missing there without a sign. " +
-			"It is often intended.",
+			"It is often intended, so it is a note. With --since it is a warning if no taint kept the DaemonSet off a pool in the base.",
 		Bad:          exampleAgent,
 		Good:         exampleAgent + "      tolerations: [{operator: Exists}]\n",
 		NeedsCluster: true,

@@ -12,7 +12,6 @@ import (
 // placed is a workload judged against one cluster, past the taints that come and go.
 type placed struct {
 	*placement.Workload
-	unit    *model.Unit
 	cluster *placement.View
 	// order is the place among the workloads of all units. It is set for checkCluster.
 	order int
@@ -64,14 +63,26 @@ func (p *pass) placementsOf(unit *model.Unit) []placed {
 		return all
 	}
 	for w, view := range p.workloads(unit) {
-		result := placed{Workload: w, unit: unit, cluster: view, shapes: view.Lasting(w)}
-		for _, shape := range result.shapes {
-			result.fits = max(result.fits, shape.Fit())
-		}
-		all = append(all, result)
+		all = append(all, place(w, view))
 	}
 	p.placed[unit] = all
 	return all
+}
+
+func place(w *placement.Workload, view *placement.View) placed {
+	result := placed{Workload: w, cluster: view, shapes: view.Lasting(w)}
+	for _, shape := range result.shapes {
+		result.fits = max(result.fits, shape.Fit())
+	}
+	return result
+}
+
+// reportPlaced records a finding on where a workload may run.
+func (p *pass) reportPlaced(w placed, finding model.Finding) {
+	p.unit = w.Unit
+	f := p.foundIn(w.Object, finding)
+	f.pod = placedPod{w.Pod, w.cluster.Cluster}
+	p.findings = append(p.findings, f)
 }
 
 // declaredAt is the related place of a pool's taint.

@@ -44,6 +44,8 @@ type Options struct {
 	Levels map[string]model.Severity
 	// KnownTaints are keys that are set at run time. One that ends in "*" is a prefix.
 	KnownTaints []string
+	// Base, if set, is what the same paths held before a change. It is evidence of where workloads had a place.
+	Base *model.Input
 }
 
 // Check runs the rules. A line that several units show gives a finding in each.
@@ -59,6 +61,9 @@ func Check(input *model.Input, options Options) []model.Finding {
 		}
 	}
 	p.checkClusters(enabled)
+	if options.Base != nil {
+		p.weighChange(enabled)
+	}
 	isChartsOwn := func(f found) bool { return f.Span.Origin().Fetched && !f.rule.aboutReleases }
 	return withoutSuperseded(slices.DeleteFunc(p.findings, isChartsOwn))
 }

@@ -9,8 +9,16 @@ type found struct {
 	// workload is where the object that the finding is about is written, wherever the finding points.
 	// It is zero for a finding that is about no workload.
 	workload workload
+	// pod is set for a finding on where a pod may run.
+	pod placedPod
 	// order is that of the workload, for a finding of checkCluster.
 	order int
+}
+
+// placedPod is a pod in one cluster.
+type placedPod struct {
+	pod     *model.Pod
+	cluster *model.Cluster
 }
 
 // workload tells an object from others. One line stands for all those of a fetched chart, so they need their names.

@@ -14,7 +14,7 @@ import (
 
 var unschedulableWorkload = rule{
 	RuleInfo: model.RuleInfo{
-		Name: "unschedulable-workload", Severity: model.Error, Levels: "error, warning or note",
+		Name: model.UnschedulableRule, Severity: model.Error, Levels: "error, warning or note",
 		Summary: "A workload fits no pool, because of a taint or of a label that no pool has.",
 		Rationale: "Its pods stay Pending. It is an error if the cluster is complete. In a partial one it is a warning when the workload " +
 			"selects the tainted pools by a label that they declare, and otherwise a note. The tolerations that Kubernetes adds count, " +
@@ -23,7 +23,9 @@ var unschedulableWorkload = rule{
 			"It points at the selector if a release's values give it, and otherwise at the workload. " +
 			"An estimated workload gets at most a warning: when it selects the tainted pools by a label, no list above it or in " +
 			"global would let it on, and it either sets a list of its own or meets a taint that charts do not commonly tolerate. " +
-			"A managed add-on, whose defaults are known, also gets it when no pool of a complete cluster fits.",
+			"A managed add-on, whose defaults are known, also gets it when no pool of a complete cluster fits. " +
+			"With --since, a workload that fitted a known pool in the base and fits none now gets at least a warning. " +
+			"If a changed pool is the cause, there is one finding, at the pool's changed line.",
 		Bad:          exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n",
 		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
 		NeedsCluster: true,
@@ -36,9 +38,9 @@ var unschedulableWorkload = rule{
 				continue
 			}
 			if blocked := w.blocked(); len(blocked) > 0 {
-				p.reportIn(w.Object, unschedulableFinding(w, blocked))
+				p.reportPlaced(w, unschedulableFinding(w, blocked))
 			} else if finding, found := missingLabelFinding(w); found {
-				p.reportIn(w.Object, finding)
+				p.reportPlaced(w, finding)
 			}
 		}
 	},

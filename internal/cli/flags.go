@@ -55,6 +55,7 @@ type run struct {
 	connection    live.Options
 	fetch         bool
 	fetchFrom     []string
+	since         string
 }
 
 func newRun(command *cobra.Command, env Environment, formats ...string) *run {
@@ -105,6 +106,9 @@ func (r *run) prepare(ctx context.Context, paths []string, quiet bool) (stop fun
 	}
 	if o.Timeout <= 0 {
 		return nil, fmt.Errorf("--timeout: %s leaves no time; give one such as 30s", o.Timeout)
+	}
+	if err := r.findBase(); err != nil {
+		return nil, err
 	}
 	if err := r.prepareFetching(); err != nil {
 		return nil, err

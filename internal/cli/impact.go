@@ -8,47 +8,53 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubetaint/kubetaint/internal/lint"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
-	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
-	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/report"
 )
 
+type impactRun struct {
+	*run
+	specs, pools, removed []string
+}
+
 func newImpactCommand(env Environment) *cobra.Command {
 	command := &cobra.Command{
-		Use: "impact [PATH...] --taint SPEC", Short: "Show what adding or removing a taint would do",
-		Long: "Show which workloads a change of taints would evict, keep out or let in.\n\nExit status: 1 if a workload is left with nowhere to run.",
-		Example: `  kubetaint impact --taint maintenance=true:NoExecute --pool batch
+		Use: "impact [PATH...] --taint SPEC | --remove-pool NAME | --since REV", Short: "Show what a change of taints, pools or files would do",
+		Long: "Show which workloads a change would evict, keep out or let in.\n\nExit status: 1 if a workload is left with nowhere to run.",
+		Example: `  kubetaint impact --since origin/main
+  kubetaint impact --taint maintenance=true:NoExecute --pool batch
+  kubetaint impact --remove-pool batch
   kubetaint impact --taint dedicated- --live`,
 	}
-	r := newRun(command, env, tableFormats...)
-	specs := command.Flags().StringArray("taint", nil, "a `SPEC` as in kubectl taint: key=value:Effect adds, and key- or key:Effect- removes (repeatable)")
-	names := command.Flags().StringArray("pool", nil, "change only the pool or the Node of this `NAME` (repeatable; default all)")
-	command.RunE = func(command *cobra.Command, paths []string) error {
-		return r.impact(command.Context(), paths, *specs, *names)
-	}
+	r := &impactRun{run: newRun(command, env, tableFormats...)}
+	r.flags.StringArrayVar(&r.specs, "taint", nil, "a `SPEC` as in kubectl taint: key=value:Effect adds, and key- or key:Effect- removes (repeatable)")
+	r.flags.StringArrayVar(&r.pools, "pool", nil, "taint only the pool or the Node of this `NAME` (repeatable; default all)")
+	r.flags.StringArrayVar(&r.removed, "remove-pool", nil, "delete the pool or the Node of this `NAME`, or FOLDER:NAME (repeatable)")
+	r.addSinceFlag("compare the working tree with its merge base with `REV`")
+	command.RunE = func(command *cobra.Command, paths []string) error { return r.impact(command.Context(), paths) }
 	return command
 }
 
-func (r *run) impact(ctx context.Context, paths, specs, names []string) error {
-	taints, err := parseTaints(specs)
+func (r *impactRun) impact(ctx context.Context, paths []string) error {
+	isSince, isWhatIf := r.flags.Changed("since"), len(r.specs)+len(r.removed) > 0
+	changesOf := r.whatIf
+	switch {
+	case isSince && (isWhatIf || len(r.pools) > 0):
+		return errors.New("--since takes the change from the files: leave out --taint, --pool and --remove-pool")
+	case isSince:
+		changesOf = r.sinceBase
+	case !isWhatIf:
+		return errors.New("impact needs --taint (such as --taint key=value:NoExecute or --taint key-), --remove-pool or --since")
+	case len(r.specs) == 0 && len(r.pools) > 0:
+		return errors.New("--pool says where --taint applies, and there is no --taint")
+	}
+	changes, options, err := changesOf(ctx, paths)
 	if err != nil {
 		return err
-	}
-	tables, options, err := r.tables(ctx, paths)
-	if err != nil {
-		return err
-	}
-	chosen, err := choosePools(tables, names)
-	if err != nil {
-		return err
-	}
-	var changes []placement.Change
-	for _, table := range tables {
-		changes = append(changes, table.Impact(taints, chosen)...)
 	}
 	if err := report.WriteImpact(r.Stdout, changes, options); err != nil {
 		return err
@@ -59,10 +65,62 @@ func (r *run) impact(ctx context.Context, paths, specs, names []string) error {
 	return nil
 }
 
-func parseTaints(specs []string) (taints []model.Taint, err error) {
-	if len(specs) == 0 {
-		return nil, errors.New("impact needs --taint, such as --taint key=value:NoExecute or --taint key-")
+// whatIf works out the change that the flags describe.
+func (r *impactRun) whatIf(ctx context.Context, paths []string) (changes []placement.Change, options report.Options, err error) {
+	taints, err := parseTaints(r.specs)
+	if err != nil {
+		return nil, options, err
 	}
+	tables, options, err := r.tables(ctx, paths)
+	if err != nil {
+		return nil, options, err
+	}
+	names := poolNames{tables, r.options.Directory}
+	chosen, err := names.choose(r.pools)
+	if err != nil {
+		return nil, options, fmt.Errorf("--pool: %w", err)
+	}
+	removed, err := names.chooseDistinct(r.removed)
+	if err != nil {
+		return nil, options, fmt.Errorf("--remove-pool: %w", err)
+	}
+	for _, table := range tables {
+		options.Clusters = append(options.Clusters, table.Cluster)
+		isChosen := func(pool *model.Pool) bool { return len(r.pools) == 0 || chosen[pool] }
+		changes = append(changes, table.Impact(taints, isChosen, func(pool *model.Pool) bool { return removed[pool] })...)
+	}
+	return changes, options, nil
+}
+
+// sinceBase works out the change that the files have made.
+func (r *impactRun) sinceBase(ctx context.Context, paths []string) (changes []placement.Change, options report.Options, err error) {
+	stop, err := r.prepare(ctx, paths, false)
+	if err != nil {
+		return nil, options, err
+	}
+	groups, err := lint.Load(ctx, r.options)
+	options = r.reportOptions()
+	for i := 0; i < len(groups) && err == nil; i++ {
+		var base *lint.Group
+		if base, err = groups[i].LoadBase(ctx, r.options); err == nil {
+			options.Compared = append(options.Compared, placement.Compare(base.Input, groups[i].Input)...)
+			options.Unseen = append(options.Unseen, groups[i].Input.Unseen()...)
+		}
+	}
+	if stop(); err != nil {
+		return nil, options, err
+	}
+	r.sayWhatIsUnread(groups)
+	if len(options.Compared) == 0 {
+		return nil, options, errNoPools
+	}
+	for _, comparison := range options.Compared {
+		changes = append(changes, comparison.Changes()...)
+	}
+	return changes, options, nil
+}
+
+func parseTaints(specs []string) (taints []model.Taint, err error) {
 	for _, spec := range specs {
 		taint := validate.Spec(tree.NewText(spec, &model.Source{}), true)
 		if len(taint.Defects) > 0 {
@@ -73,34 +131,4 @@ func parseTaints(specs []string) (taints []model.Taint, err error) {
 		taints = append(taints, taint)
 	}
 	return taints, nil
-}
-
-// poolLabels name the pool that a Node belongs to.
-var poolLabels = []string{wellknown.KarpenterPoolLabel, wellknown.EKSGroupLabel, wellknown.GKEPoolLabel, wellknown.AKSPoolLabel, wellknown.KopsGroupLabel}
-
-func choosePools(tables []*placement.Table, wanted []string) (func(*model.Pool) bool, error) {
-	chosen := map[*model.Pool]bool{}
-	var known []string
-	for _, table := range tables {
-		for _, pool := range table.Pools {
-			names := []string{pool.Name}
-			for _, label := range poolLabels {
-				if name := pool.Labels[label]; name != "" {
-					names = append(names, name)
-				}
-			}
-			known = append(known, names...)
-			chosen[pool] = len(wanted) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(wanted, name) })
-		}
-	}
-	for _, name := range wanted {
-		if slices.Contains(known, name) {
-			continue
-		}
-		if nearest := spell.Nearest(name, known); nearest != "" {
-			return nil, fmt.Errorf("--pool: there is no pool %q: did you mean %q?", name, nearest)
-		}
-		return nil, fmt.Errorf("--pool: there is no pool %q: kubetaint pools lists them", name)
-	}
-	return func(pool *model.Pool) bool { return chosen[pool] }, nil
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,7 @@ Exit status: 0 if nothing is at or above --fail-on, 1 for findings, 2 if the run
 		Example: `  kubetaint                                  everything under this folder
   kubetaint charts/shop -f env/prod.yaml     one release of a chart
   helm template shop ./shop | kubetaint -    whatever another tool renders
+  kubetaint --since origin/main              what this branch changes
   kubectl get nodes -o yaml > nodes.yaml
   kubetaint --cluster nodes.yaml apps        against a real cluster's taints
   kubetaint --output sarif=kubetaint.sarif   text, and a file for code scanning`,
@@ -54,6 +56,7 @@ Exit status: 0 if nothing is at or above --fail-on, 1 for findings, 2 if the run
 	flags.StringArrayVar(&o.Policies, "policy", nil, "run the Rego policies at `PATH` (repeatable)")
 	flags.BoolVar(&r.fix, "fix", false, "apply the safe fixes, and report what remains")
 	flags.BoolVar(&r.diff, "diff", false, "print the safe fixes as a patch, in place of the report")
+	r.addSinceFlag("report only what is new since the merge base with `REV`, and the workloads that lose their pool")
 	flags.StringVar(&o.Baseline, "baseline", "", "hide the findings that the baseline `FILE` holds")
 	flags.StringVar(&r.writeBaseline, "write-baseline", "", "accept today's findings by writing them to `FILE`")
 	flags.BoolVar(&r.notes, "notes", false, "list notes, which are otherwise only counted")
@@ -71,6 +74,9 @@ func (r *lintRun) lint(ctx context.Context, paths []string) error {
 		} else if !slices.Contains(report.Formats(), format) {
 			return fmt.Errorf("--output: unknown format %q: %s", format, spell.Suggest(format, report.Formats()))
 		}
+	}
+	if r.since != "" && r.writeBaseline != "" {
+		return errors.New("--since hides the old findings, which a baseline is to hold: give one of --since and --write-baseline")
 	}
 	if err := r.checkFixFlags(paths); err != nil {
 		return err

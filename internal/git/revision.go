@@ -2,6 +2,8 @@ package git
 
 import (
 	"bytes"
+	"crypto/sha1"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -20,11 +22,37 @@ type Revision struct {
 	// Commit is the commit's whole hash.
 	Commit string
 
+	// Spare are paths that stand as they are on the disk if the commit lacks them, such as a file that a flag names.
+	Spare []string
+
 	// mutex guards the rest. The library's storage is not safe even for concurrent reads.
 	mutex      sync.Mutex
 	repository *repository
 	root       plumbing.Hash
 	trees      map[plumbing.Hash][]Entry
+	ignores    *ignores
+	// lacked is the first object that could not be had.
+	lacked error
+}
+
+// Equal reports whether another revision, which may be nil, has the same files.
+func (r *Revision) Equal(other *Revision) bool {
+	return other != nil && r.Top == other.Top && r.Commit == other.Commit && slices.Equal(r.Spare, other.Spare)
+}
+
+// Lacked returns the error of the first read that failed for want of an object, as in a partial clone.
+func (r *Revision) Lacked() error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.lacked
+}
+
+func (r *Revision) read(hash plumbing.Hash, kind plumbing.ObjectType, limit int64) ([]byte, error) {
+	data, err := r.repository.read(hash, kind, limit)
+	if r.lacked == nil && err != nil && !errors.Is(err, ErrTooLarge) {
+		r.lacked = err
+	}
+	return data, err
 }
 
 // Entry is a file, a symlink, a folder or a submodule of a commit.
@@ -36,6 +64,14 @@ type Entry struct {
 	Submodule bool
 
 	hash plumbing.Hash
+}
+
+// Holds reports whether the entry is a file with that content.
+func (e Entry) Holds(data []byte) bool {
+	digest := sha1.New()
+	_, _ = fmt.Fprintf(digest, "blob %d\x00", len(data))
+	digest.Write(data)
+	return bytes.Equal(digest.Sum(nil), e.hash[:])
 }
 
 // Root returns the commit's top folder.
@@ -60,10 +96,10 @@ func (r *Revision) Root() (Entry, error) {
 func (r *Revision) List(folder Entry) ([]Entry, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if entries, known := r.trees[folder.hash]; known {
+	if entries, known := r.trees[folder.hash]; known || folder.hash.IsZero() {
 		return entries, nil
 	}
-	data, err := r.repository.read(folder.hash, plumbing.TreeObject, maxMetadataSize)
+	data, err := r.read(folder.hash, plumbing.TreeObject, maxMetadataSize)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +115,7 @@ func (r *Revision) List(folder Entry) ([]Entry, error) {
 func (r *Revision) Read(file Entry, limit int64) ([]byte, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.repository.read(file.hash, plumbing.BlobObject, limit)
+	return r.read(file.hash, plumbing.BlobObject, limit)
 }
 
 // parseTree reads entries of the form "MODE NAME\0HASH". The library's own parser would link in all of OpenPGP.

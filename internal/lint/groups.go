@@ -20,10 +20,14 @@ type Group struct {
 	rules []model.RuleInfo
 	// policies is nil unless one is on.
 	policies *policies.Set
+	// base is what the paths held in the revision that the run compares with, and existing are its findings.
+	base     *model.Input
+	existing []model.Finding
 }
 
 // Load reads the paths, root by root.
 func Load(ctx context.Context, options Options) ([]*Group, error) {
+	options.Compared = options.Since != nil
 	groups := groupByRoot(options)
 	for i := 0; i < len(groups); i++ {
 		group := groups[i]

@@ -25,6 +25,8 @@ type Options struct {
 	Enable, Disable, Exclude      []string
 	// Policies are resolved paths, beside those of the configuration.
 	Policies []string
+	// Since, if set, leaves out the findings that a base revision has too.
+	Since *Since
 	// AcceptAll treats every finding as if the baseline held it.
 	AcceptAll bool
 
@@ -52,6 +54,11 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 		if err != nil {
 			return nil, err
 		}
+		if options.Since != nil {
+			if err := group.compare(ctx, options, result); err != nil {
+				return nil, err
+			}
+		}
 		findings, err := group.check(ctx)
 		if err != nil {
 			return nil, err
@@ -64,7 +71,7 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 
 // check returns a finding for each unit that shows a fault, outside the files that are excluded.
 func (g *Group) check(ctx context.Context) ([]model.Finding, error) {
-	findings := rules.Check(g.Input, rules.Options{Levels: g.Config.Rules, KnownTaints: g.Config.KnownTaints})
+	findings := rules.Check(g.Input, rules.Options{Levels: g.Config.Rules, KnownTaints: g.Config.KnownTaints, Base: g.base})
 	if g.policies != nil {
 		more, err := g.policies.Check(ctx, g.Input, policies.CheckOptions{Params: g.Config.Params, Levels: g.Config.Rules, Timeout: g.Timeout})
 		if err != nil {
@@ -87,7 +94,12 @@ func (g *Group) record(result *model.Result, findings []model.Finding, accepted 
 		accepted = g.renew(accepted, findings, unmerged, result.Repository)
 	}
 	result.FailsOnNotes = result.FailsOnNotes || g.threshold() == model.Note
-	for _, finding := range findings {
+	isOld := g.old(findings)
+	for i, finding := range findings {
+		if isOld[i] {
+			countExisting(&result.Summary, finding)
+			continue
+		}
 		if accepted.Hides(finding) {
 			result.Accepted, hidden = append(result.Accepted, finding), append(hidden, finding)
 			continue
@@ -100,6 +112,26 @@ func (g *Group) record(result *model.Result, findings []model.Finding, accepted 
 		if finding.Rule == model.NotCheckedRule {
 			result.Summary.NotChecked++
 		}
+	}
+}
+
+// countExisting counts a finding that is not new. What is not checked is said however old it is.
+func countExisting(summary *model.Summary, finding model.Finding) {
+	if finding.Rule == model.NotCheckedRule {
+		summary.NotChecked++
+	} else {
+		summary.Existing++
+	}
+}
+
+// lineReader returns a function that gives a line of a file of one of the inputs.
+func lineReader(inputs ...*model.Input) func(file string, number int) string {
+	texts := map[string]*tree.Text{}
+	return func(file string, number int) string {
+		for i := 0; i < len(inputs) && (texts[file] == nil || texts[file].Content == ""); i++ {
+			texts[file] = tree.NewText(inputs[i].Content(file), nil)
+		}
+		return texts[file].Line(number)
 	}
 }
 
@@ -119,16 +151,11 @@ func (g *Group) baseline(options Options) (baseline.Baseline, error) {
 // NewResult returns a result with what was read counted, and no findings yet.
 func NewResult(options Options, groups []*Group) *model.Result {
 	result := &model.Result{Directory: options.Directory, Repository: repository(options, groups)}
-	texts := map[string]*tree.Text{}
-	result.Line = func(file string, number int) string {
-		for i := 0; i < len(groups) && (texts[file] == nil || texts[file].Content == ""); i++ {
-			texts[file] = tree.NewText(groups[i].Input.Content(file), nil)
-		}
-		return texts[file].Line(number)
-	}
+	var inputs []*model.Input
 	summary := &result.Summary
 	for _, group := range groups {
 		input := group.Input
+		inputs = append(inputs, input)
 		summary.Files, summary.Charts, summary.Overlays = summary.Files+input.Files, summary.Charts+input.Charts, summary.Overlays+input.Overlays
 		summary.Workloads += countWorkloads(input)
 		countUnseen(summary, input)
@@ -140,6 +167,7 @@ func NewResult(options Options, groups []*Group) *model.Result {
 			}
 		}
 	}
+	result.Line = lineReader(inputs...)
 	return result
 }
 

@@ -41,10 +41,12 @@ func merge(findings []model.Finding) []model.Finding {
 			continue
 		}
 		kept := &merged[i]
-		if finding.Severity > kept.Severity {
+		isNews := finding.Severity == kept.Severity && finding.FromChange && !kept.FromChange
+		if finding.Severity > kept.Severity || isNews {
 			finding, *kept = *kept, finding
 		}
 		kept.Objects = append(kept.Objects, finding.Objects...)
+		kept.FromChange = kept.FromChange || finding.FromChange
 		kept.Related = withWorkload(kept.Related, &finding)
 		if finding.Severity == kept.Severity {
 			kept.Clusters = append(kept.Clusters, finding.Clusters...)

@@ -46,6 +46,8 @@ type Finding struct {
 	// Edits carry out the fixes. They are set only if that is safe.
 	Edits       []Edit
 	Fingerprint string
+	// FromChange means that it comes of comparing with a base revision, and so is new whatever the base had.
+	FromChange bool
 	// Former is set if an earlier version reported the fault at another place.
 	Former Identity
 	// Ignore is the annotation of the object that the finding was made in.
@@ -134,16 +136,22 @@ type Summary struct {
 	Warnings          int `json:"warnings"`
 	Notes             int `json:"notes"`
 	Suppressed        int `json:"suppressed"`
+	// Existing counts the findings that are left out because the base revision has them too.
+	Existing int `json:"existing,omitempty"`
 }
 
 // Names of the rules that the pipeline and the reports treat apart.
 const (
-	LoadErrorRule    = "load-error"
-	NotCheckedRule   = "not-checked"
-	UnusedIgnoreRule = "unused-ignore"
+	LoadErrorRule     = "load-error"
+	NotCheckedRule    = "not-checked"
+	UnusedIgnoreRule  = "unused-ignore"
+	UnschedulableRule = "unschedulable-workload"
 	// PolicyPrefix starts the name of each rule that is a policy.
 	PolicyPrefix = "policy/"
 )
+
+// Compared is what one root held in the base revision, and what it holds now.
+type Compared struct{ Before, After *Input }
 
 // Result is the outcome of a run, ready to report.
 type Result struct {
@@ -156,6 +164,11 @@ type Result struct {
 	Summary              Summary
 	Rules                []RuleInfo
 	Clusters             []*Cluster
+	// Since is the revision that the run compares with, as the user named it, and Compared holds both sides of each root.
+	Since    string
+	Compared []Compared
+	// BaseFault says why the base could not be read, so that every finding counts as new.
+	BaseFault error
 	// Directory is the working directory, and Repository the folder that CI systems resolve paths against.
 	Directory, Repository string
 	// Line returns a line of a source file without its ending, or nothing if it cannot be had.

@@ -6,7 +6,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
-// What a change of taints does to a workload in a pool.
+// What a change does to a workload in a pool.
 const (
 	Evicted  = "evicted"
 	Blocked  = "blocked"
@@ -26,23 +26,34 @@ type Change struct {
 	Uncertain bool
 }
 
-// Impact says what adding and removing taints on the chosen pools would do.
-func (t *Table) Impact(taints []model.Taint, chosen func(*model.Pool) bool) []Change {
-	touched := NewShapes(slices.DeleteFunc(slices.Clone(t.Pools), func(pool *model.Pool) bool { return !chosen(pool) }))
-	spared := NewShapes(slices.DeleteFunc(slices.Clone(t.Pools), chosen))
+// Impact says what it would do to add and remove taints on the chosen pools, and to delete the removed ones.
+func (t *Table) Impact(taints []model.Taint, chosen, removed func(*model.Pool) bool) []Change {
+	where := func(keep func(*model.Pool) bool) *Shapes {
+		return NewShapes(slices.DeleteFunc(slices.Clone(t.Pools), func(pool *model.Pool) bool { return !keep(pool) }))
+	}
+	gone := where(removed)
+	touched := where(func(pool *model.Pool) bool { return !removed(pool) && chosen(pool) })
+	spared := where(func(pool *model.Pool) bool { return !removed(pool) && !chosen(pool) })
 	var all []Change
 	for _, w := range t.Workloads {
 		var changes []Change
-		remains := slices.ContainsFunc(spared.For(w), func(shape Shape) bool { return w.Judge(shape[0], nil).Fit() != No })
-		for _, shape := range touched.For(w) {
-			after := retainted(shape[0], taints)
-			remains = remains || w.Judge(after, nil).Fit() != No
-			if change := w.change(shape[0], after, taints); change.Kind != "" {
-				change.Workload = w
-				change.Cluster = t.Cluster
-				change.Pools = shape
+		asksForKnown := t.asksForKnown(w)
+		mayRunOn := func(pool *model.Pool) bool {
+			return pool != nil && w.Judge(pool, nil).Fit() != No && (pool.Format != model.UnreadFormat || !asksForKnown)
+		}
+		remains := slices.ContainsFunc(spared.For(w), func(shape Shape) bool { return mayRunOn(shape[0]) })
+		add := func(shape Shape, after *model.Pool) {
+			remains = remains || mayRunOn(after)
+			if change := (Pair{w, w}).change(shape[0], after); change.Kind != "" {
+				change.Workload, change.Cluster, change.Pools = w, t.Cluster, shape
 				changes = append(changes, change)
 			}
+		}
+		for _, shape := range touched.For(w) {
+			add(shape, retainted(shape[0], taints))
+		}
+		for _, shape := range gone.For(w) {
+			add(shape, nil)
 		}
 		for i := range changes {
 			changes[i].NowhereLeft = !remains
@@ -67,17 +78,27 @@ func retainted(pool *model.Pool, taints []model.Taint) *model.Pool {
 	return &after
 }
 
-func (w *Workload) change(before, after *model.Pool, taints []model.Taint) Change {
+// change says what becomes of a workload in a pool. before is nil for a new pool, and after for one that is gone.
+func (p Pair) change(before, after *model.Pool) Change {
+	w := p.After
+	if before == nil {
+		return w.onNewPool(after)
+	}
 	// Pods go on running on a Node that is cordoned or under pressure.
-	running := w.Judge(before, func(pool *model.Pool, taint *model.Taint) bool {
+	running := p.Before.Judge(before, func(pool *model.Pool, taint *model.Taint) bool {
 		return NodeState(pool, taint) && !taint.Effect.Is(model.NoExecute)
 	}).Fit()
-	was, will := w.Judge(before, nil).Fit(), w.Judge(after, nil).Fit()
-	evicts, blocks := No, No
-	for i := range taints {
-		taint := &taints[i]
+	if after == nil && running == No {
+		return Change{}
+	} else if after == nil {
+		return Change{Kind: Evicted, Uncertain: running == Unknown}
+	}
+	was, will := p.Before.Judge(before, nil).Fit(), w.Judge(after, nil).Fit()
+	evicts, blocks := No, answer(will == No)
+	for i := range after.Taints {
+		taint := &after.Taints[i]
 		isSame := func(old model.Taint) bool { return !old.Startup && old.String() == taint.String() }
-		if taint.Removal || slices.ContainsFunc(before.Taints, isSame) {
+		if slices.ContainsFunc(before.Taints, isSame) {
 			continue
 		}
 		_, limited := w.stay(taint)
@@ -91,6 +112,17 @@ func (w *Workload) change(before, after *model.Pool, taints []model.Taint) Chang
 		return Change{Kind: Blocked, Uncertain: min(was, blocks) == Unknown}
 	case was == No && will != No:
 		return Change{Kind: Admitted, Uncertain: will == Unknown}
+	}
+	return Change{}
+}
+
+// onNewPool says whether a workload gets onto a pool that is added. Only a DaemonSet is missed where it does not.
+func (w *Workload) onNewPool(pool *model.Pool) Change {
+	switch verdict := w.Judge(pool, nil); {
+	case verdict.Fit() != No:
+		return Change{Kind: Admitted, Uncertain: verdict.Fit() == Unknown}
+	case w.IsDaemonSet() && verdict.Selected != No:
+		return Change{Kind: Blocked, Uncertain: verdict.Selected == Unknown}
 	}
 	return Change{}
 }

@@ -22,26 +22,32 @@ type Cell struct {
 
 // Tables returns, for each cluster, the workloads that the paths stand for and that are deployed as they stand.
 func Tables(input *model.Input) []*Table {
+	return slices.DeleteFunc(allTables(input), func(table *Table) bool { return table.Leftover && len(table.Workloads) == 0 })
+}
+
+func allTables(input *model.Input) (tables []*Table) {
 	views := NewViews(input)
-	var tables []*Table
 	for _, cluster := range input.Clusters {
-		table := &Table{View: views.Of(cluster)}
-		for _, unit := range input.Units {
-			if unit.Scope == model.Context || unit.Base || !slices.Contains(unit.Clusters, cluster) {
-				continue
-			}
-			for _, object := range unit.Objects {
-				table.Workloads = append(table.Workloads, table.Admit(unit, object)...)
-			}
-		}
-		slices.SortStableFunc(table.Workloads, func(a, b *Workload) int {
-			return cmp.Or(a.Object.Span.Position().Compare(b.Object.Span.Position()), cmp.Compare(a.Object.Via, b.Object.Via))
-		})
-		if len(table.Workloads) > 0 || !cluster.Leftover {
-			tables = append(tables, table)
-		}
+		runsIn := func(unit *model.Unit) bool { return slices.Contains(unit.Clusters, cluster) }
+		tables = append(tables, newTable(input, views.Of(cluster), runsIn))
 	}
 	return tables
+}
+
+func newTable(input *model.Input, view *View, runsIn func(*model.Unit) bool) *Table {
+	table := &Table{View: view}
+	for _, unit := range input.Units {
+		if unit.Scope == model.Context || unit.Base || !runsIn(unit) {
+			continue
+		}
+		for _, object := range unit.Objects {
+			table.Workloads = append(table.Workloads, table.Admit(unit, object)...)
+		}
+	}
+	slices.SortStableFunc(table.Workloads, func(a, b *Workload) int {
+		return cmp.Or(a.Object.Span.Position().Compare(b.Object.Span.Position()), cmp.Compare(a.Object.Via, b.Object.Via))
+	})
+	return table
 }
 
 // Row returns a workload's fit in each pool, as the scheduler would answer now.

@@ -131,7 +131,7 @@ func (v *View) Lasting(w *Workload) []Judged {
 	shapes := v.shapes.For(w)
 	// What was not read only makes the cluster partial. Like any pool that is declared elsewhere,
 	// it does not excuse a workload that asks for a known one.
-	asksForKnown := slices.ContainsFunc(shapes, func(shape Shape) bool { return !v.isIncidental(shape[0]) && w.SinglesOut(shape[0]) })
+	asksForKnown := v.asksForKnown(w)
 	for _, shape := range shapes {
 		if asksForKnown && shape[0].Format == model.UnreadFormat {
 			continue
@@ -148,6 +148,11 @@ func (v *View) Lasting(w *Workload) []Judged {
 		}
 	}
 	return all
+}
+
+// asksForKnown reports whether a workload singles out one of the pools.
+func (v *View) asksForKnown(w *Workload) bool {
+	return slices.ContainsFunc(v.shapes.For(w), func(shape Shape) bool { return !v.isIncidental(shape[0]) && w.SinglesOut(shape[0]) })
 }
 
 // isIncidental reports whether a pool says nothing of the workloads that do not ask for it.

@@ -10,6 +10,7 @@ import (
 
 // Workload is a pod as it reaches the scheduler.
 type Workload struct {
+	Unit   *model.Unit
 	Object *model.Object
 	Pod    *model.Pod
 	// Tolerations are the pod's own, then those that Kubernetes adds, in the order that decides evictions.

@@ -1,8 +1,6 @@
 package tree
 
 import (
-	"bytes"
-	"encoding/gob"
 	"slices"
 	"sort"
 	"strings"
@@ -79,29 +77,6 @@ func (t *Text) table() pieceTable {
 		table.Pieces = append(table.Pieces, piece{start, end, t.Span(start, end)})
 	}
 	return table
-}
-
-// GobEncode keeps the places of a string's parts on the way to another process. For one line, its node's span will do.
-func (t *Text) GobEncode() ([]byte, error) {
-	if !strings.Contains(t.Content, "\n") {
-		return nil, nil
-	}
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(t.table())
-	return data.Bytes(), err
-}
-
-// GobDecode is the inverse of GobEncode.
-func (t *Text) GobDecode(data []byte) error {
-	if len(data) == 0 {
-		return nil
-	}
-	var table pieceTable
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&table); err != nil {
-		return err
-	}
-	*t = *table.text()
-	return nil
 }
 
 // printed returns the text of a string that has been parsed and traced. Its keys and scalars keep their places

@@ -12,7 +12,8 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
-// committed is the store of the files of a commit. What lies outside its work tree, in .git or in a submodule is on the disk.
+// committed is the store of the files of a commit. What lies outside its work tree, in .git or in a submodule is on the disk,
+// and so is what git ignores, such as the archives that helm dependency build puts in a chart.
 type committed struct{ revision *git.Revision }
 
 // find looks up a path whose folder is resolved. It returns no entry and no error for what is left to the disk.
@@ -25,7 +26,9 @@ func (c committed) find(path string) (*git.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	reached := top
 	for _, name := range split(path[len(top):]) {
+		reached = filepath.Join(reached, name)
 		switch {
 		case name == "":
 			continue
@@ -40,11 +43,37 @@ func (c committed) find(path string) (*git.Entry, error) {
 		}
 		at, exists := slices.BinarySearchFunc(entries, name, func(e git.Entry, name string) int { return strings.Compare(e.Name, name) })
 		if !exists {
-			return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT}
+			return c.beside(reached, path)
 		}
 		found = entries[at]
 	}
 	return &found, nil
+}
+
+// beside is find for a path at or below one that the commit lacks.
+func (c committed) beside(lacked, path string) (*git.Entry, error) {
+	for _, spare := range c.revision.Spare {
+		switch {
+		case !model.Under(lacked, spare):
+		case model.Under(spare, path):
+			return nil, nil
+		case model.Under(path, spare):
+			return &git.Entry{Name: filepath.Base(path), Type: fs.ModeDir}, nil
+		}
+	}
+	if info, err := (disk{}).lstat(lacked); err == nil && c.isIgnored(lacked, info.IsDir()) {
+		return nil, nil
+	}
+	return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT}
+}
+
+// isIgnored also counts a chart's charts/ folder that holds only what is ignored.
+func (c committed) isIgnored(path string, isFolder bool) bool {
+	if !isFolder || filepath.Base(path) != "charts" || c.revision.IsIgnored(path, true) {
+		return c.revision.IsIgnored(path, isFolder)
+	}
+	entries, _ := disk{}.readDir(path)
+	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !c.revision.IsIgnored(filepath.Join(path, e.Name()), e.IsDir()) })
 }
 
 // decides reports whether the commit, and not the disk, says what is at a path.
@@ -115,10 +144,12 @@ func (c committed) readDir(folder string) ([]fs.DirEntry, error) {
 	for i, child := range children {
 		entries[i] = fs.FileInfoToDirEntry(entry{child.Name, child.Type})
 	}
-	if folder == c.revision.Top {
-		if info, err := (disk{}).lstat(filepath.Join(folder, ".git")); err == nil {
-			entries = append(entries, fs.FileInfoToDirEntry(info))
-			slices.SortFunc(entries, byName)
+	saved, _ := disk{}.readDir(folder) // the folder may be gone
+	for _, other := range saved {
+		path := filepath.Join(folder, other.Name())
+		at, isCommitted := slices.BinarySearchFunc(entries, other, byName)
+		if !isCommitted && (path == filepath.Join(c.revision.Top, ".git") || c.isIgnored(path, other.IsDir())) {
+			entries = slices.Insert(entries, at, other)
 		}
 	}
 	return entries, err
@@ -133,6 +164,10 @@ func (c committed) readFile(path string) ([]byte, error) {
 		return disk{}.readFile(path)
 	case !found.Type.IsRegular():
 		return nil, ErrNotRegular
+	}
+	// Most files are unchanged, and the disk gives them far more quickly than a pack does.
+	if data, err := (disk{}).readFile(path); err == nil && found.Holds(data) {
+		return data, nil
 	}
 	data, err := c.revision.Read(*found, MaxFileSize)
 	if errors.Is(err, git.ErrTooLarge) {

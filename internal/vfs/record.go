@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"maps"
 	"strings"
-
-	"github.com/kubetaint/kubetaint/internal/model"
 )
 
 // Record is what a piece of work read or looked for, and what it found. The work gives the same result
@@ -53,7 +51,7 @@ func (r *Record) add(method Method, path, answer string, err error) {
 		return
 	}
 	if err != nil {
-		answer = "error: " + model.Reason(err).Error()
+		answer = failure(err)
 	}
 	r.Answers[Call{method, path}] = answer
 }
@@ -103,4 +101,19 @@ func listing(entries []fs.DirEntry) string {
 		names.WriteString(entry.Type().String() + entry.Name() + "\x00")
 	}
 	return digest([]byte(names.String()))
+}
+
+// Answer is a call with what it gave.
+type Answer struct {
+	Call
+	Text string
+}
+
+// List returns the record's answers.
+func (r *Record) List() []Answer {
+	answers := make([]Answer, 0, len(r.Answers))
+	for call, text := range r.Answers {
+		answers = append(answers, Answer{call, text})
+	}
+	return answers
 }

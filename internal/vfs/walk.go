@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
@@ -114,13 +113,7 @@ func (w *Walker) isTracked(path string) bool {
 
 func (w *Walker) patterns(folder string) []gitignore.Pattern {
 	data, _, _ := w.FS.Read(filepath.Join(folder, ".gitignore")) // a missing file ignores nothing
-	var patterns []gitignore.Pattern
-	for line := range strings.Lines(tree.Decode(data)) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, split(folder)))
-		}
-	}
-	return patterns
+	return git.Patterns(folder, tree.Decode(data))
 }
 
-func split(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
+func split(path string) []string { return git.Steps(path) }

@@ -9,7 +9,7 @@ import (
 
 // Expand has a worker work out the Applications of an ApplicationSet.
 func (r *Renderer) Expand(ctx context.Context, set appset.Job) manifest.Result {
-	result, err := r.Workers.Run(ctx, job{ApplicationSet: &set}, r.Timeout)
+	result, err := r.run(ctx, job{ApplicationSet: &set})
 	if err != nil {
 		return appset.OverLimit(set.Set, err.Error())
 	}

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/gob"
 	"maps"
 	"slices"
 
@@ -17,10 +16,9 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 	"github.com/kubetaint/kubetaint/loader/internal/terraform"
-	"github.com/kubetaint/kubetaint/loader/internal/worker"
 )
 
-// job is what a worker is sent. One of the jobs is set.
+// job is one piece of work. One of the jobs is set.
 type job struct {
 	Chart   *helm.Job
 	Overlay *kustomize.Job
@@ -31,26 +29,19 @@ type job struct {
 	ApplicationSet *appset.Job
 }
 
-func init() { gob.Register(&tree.Node{}) } // a result holds one as a model.Document
-
-// Serve makes this process a worker, and does not return.
-func Serve() {
-	charts := helm.NewRenderer()
-	worker.Serve(func(j job) manifest.Result {
-		switch {
-		case len(j.Patches) > 0:
-			return kustomize.PostRender(*j.Chart, j.Patches, charts)
-		case j.Chart != nil:
-			return charts.Run(*j.Chart)
-		case j.ApplicationSet != nil:
-			return appset.Run(*j.ApplicationSet)
-		case j.State != nil:
-			return helmfile.Run(*j.State)
-		case j.Module != nil:
-			return terraform.Run(*j.Module)
-		}
-		return kustomize.Run(*j.Overlay, charts)
-	})
+// view returns the files that the job reads.
+func (j job) view() *vfs.FS {
+	switch {
+	case j.Chart != nil:
+		return &j.Chart.FS
+	case j.ApplicationSet != nil:
+		return &j.ApplicationSet.FS
+	case j.State != nil:
+		return &j.State.FS
+	case j.Module != nil:
+		return &j.Module.FS
+	}
+	return &j.Overlay.FS
 }
 
 // jobFor returns the job that renders a part, and the place for a finding about the render as a whole.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/estimate"
@@ -21,13 +22,13 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/worker"
 )
 
-// Workers are the processes that render. They may serve any number of loads.
-type Workers = worker.Pool[job, manifest.Result]
-
 // Renderer renders for one load.
 type Renderer struct {
 	Index   *index.Index
 	Workers *Workers
+	// Checker says whether the files of an earlier render are unchanged. Afresh uses no earlier render.
+	Checker *vfs.Checker
+	Afresh  bool
 	// Timeout bounds each render.
 	Timeout     time.Duration
 	APIVersions []string
@@ -53,7 +54,7 @@ func (r *Renderer) render(ctx context.Context, part *plan.Part) (*manifest.Resul
 		return r.renderRemote(ctx, part)
 	}
 	job, anchor := r.jobFor(part)
-	result, err := r.Workers.Run(ctx, job, r.Timeout)
+	result, err := r.run(ctx, job)
 	if limit, passed := errors.AsType[*worker.LimitError](err); passed {
 		return manifest.Failed(model.Problem{
 			Span:    anchor,
@@ -70,7 +71,7 @@ func (r *Renderer) renderRemote(ctx context.Context, part *plan.Part) (*manifest
 	var problems []model.Problem
 	if part.Release().Copy != nil {
 		job, _ := r.jobFor(part)
-		result, err := r.Workers.Run(ctx, job, r.Timeout)
+		result, err := r.run(ctx, job)
 		limit, passed := errors.AsType[*worker.LimitError](err)
 		if !passed {
 			terraform.RewordHints(result.Contents)

@@ -17,7 +17,7 @@ import (
 const MaxMemory = 1 << 30
 
 // Serve makes this process a worker: it answers jobs from standard input until that closes, and then exits.
-func Serve[Job, Result any](handle func(Job) Result) {
+func Serve[Job, Result any](handle func(Job) (Result, error)) {
 	results := gob.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr // a library that prints must not corrupt a result
 	log.SetOutput(io.Discard)
@@ -39,7 +39,11 @@ func Serve[Job, Result any](handle func(Job) Result) {
 		}
 	}()
 	for job := range jobs {
-		if err := results.Encode(handle(job)); err != nil {
+		result, err := handle(job)
+		if err == nil {
+			err = results.Encode(result)
+		}
+		if err != nil {
 			crash(err.Error())
 		}
 	}

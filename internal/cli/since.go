@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/git"
+	"github.com/kubetaint/kubetaint/internal/lint"
+)
+
+func (r *run) addSinceFlag(usage string) { r.flags.StringVar(&r.since, "since", "", usage) }
+
+// findBase looks up the merge base of --since, in the repository of the paths.
+func (r *run) findBase() error {
+	o := &r.options
+	switch {
+	case !r.flags.Changed("since"):
+		return nil
+	case r.since == "":
+		return errors.New("--since: no revision is given; name one such as origin/main")
+	case slices.Contains(o.Paths, "-"):
+		return errors.New("--since: standard input has no earlier revision; name the files")
+	}
+	var tops []string
+	for _, path := range o.Paths {
+		resolved, _ := resolve(o.Directory, path) // the load says so if it cannot be read
+		tops = append(tops, git.Top(cmp.Or(resolved, o.Directory)))
+	}
+	if len(slices.Compact(tops)) > 1 {
+		return errors.New("--since: the paths are not all in one git repository")
+	}
+	base, err := git.MergeBase(tops[0], r.since)
+	if err != nil {
+		return fmt.Errorf("--since: %w%s", err, fetchAdvice(r.since, err))
+	}
+	o.Since = &lint.Since{Name: r.since, Base: base}
+	o.Streams = map[string][]byte{} // a pipe serves both revisions
+	return nil
+}
+
+// fetchAdvice ends an error with the command that gets what the clone lacks.
+func fetchAdvice(name string, err error) string {
+	// A shallow clone most often has one branch only, and git fetch alone would not make the other.
+	const everyBranch = "origin '+refs/heads/*:refs/remotes/origin/*'"
+	advice := ""
+	switch {
+	case errors.Is(err, git.ErrShallow):
+		advice = "; get the history with git fetch --unshallow " + everyBranch
+	case errors.Is(err, git.ErrUnknown):
+		advice = "; if it is on the server, get it with git fetch " + everyBranch
+	default:
+		return ""
+	}
+	if !strings.ContainsAny(name, "/~^") && strings.Trim(name, "0123456789abcdef") != "" {
+		advice += ", and name a branch of the server as origin/" + name
+	}
+	return advice
+}

@@ -1,0 +1,210 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
+
+// Comparison is one cluster before and after a change to the files.
+type Comparison struct {
+	Before, After *View
+	// Pools are those that differ.
+	Pools []PoolChange
+	// Workloads are those that both sides have.
+	Workloads []Pair
+	unchanged *Shapes
+}
+
+// PoolChange is a pool that differs. Before is nil if it was added, and After if it was removed.
+type PoolChange struct{ Before, After *model.Pool }
+
+// Pair is one workload before and after a change.
+type Pair struct{ Before, After *Workload }
+
+// Compare pairs the clusters of two inputs, with their pools and their workloads.
+func Compare(before, after *model.Input) []*Comparison {
+	earlier, later := allTables(before), allTables(after)
+	var comparisons []*Comparison
+	paired := map[*Table]bool{}
+	for _, table := range later {
+		former := namesake(table, earlier)
+		// A cluster gets or loses its name when a second one comes or goes.
+		if former == nil && len(earlier) == 1 && namesake(earlier[0], later) == nil {
+			former = earlier[0]
+		}
+		if former == nil {
+			former = &Table{View: newView(nil, &model.Cluster{Name: table.Name})}
+		}
+		paired[former] = true
+		comparisons = append(comparisons, newComparison(former, table))
+	}
+	for _, former := range earlier {
+		if !paired[former] {
+			comparisons = append(comparisons, newComparison(former, withoutPools(after, former.Cluster)))
+		}
+	}
+	return comparisons
+}
+
+func namesake(table *Table, others []*Table) *Table {
+	for _, other := range others {
+		if other.Name == table.Name {
+			return other
+		}
+	}
+	return nil
+}
+
+// withoutPools is what is left of a cluster whose last pool is gone: the workloads that now run in none.
+func withoutPools(input *model.Input, former *model.Cluster) *Table {
+	view := newView(input.Units, nil)
+	view.Cluster = &model.Cluster{Name: former.Name, Leftover: former.Leftover}
+	return newTable(input, view, func(unit *model.Unit) bool { return len(unit.Clusters) == 0 })
+}
+
+func newComparison(before, after *Table) *Comparison {
+	c := &Comparison{Before: before.View, After: after.View}
+	inFolder := func(pool *model.Pool) string { return pool.Name + "\x00" + pool.Span.File() }
+	formers := match(before.Pools, after.Pools,
+		func(pool *model.Pool) string { return inFolder(pool) + description(pool) },
+		inFolder,
+		func(pool *model.Pool) string { return pool.Name + description(pool) },
+		func(pool *model.Pool) string { return pool.Name + "\x00" + pool.Format })
+	var unchanged []*model.Pool
+	kept := map[*model.Pool]bool{}
+	for _, pool := range after.Pools {
+		former := formers[pool]
+		kept[former] = true
+		if former != nil && description(former) == description(pool) {
+			unchanged = append(unchanged, pool)
+		} else {
+			c.Pools = append(c.Pools, PoolChange{former, pool})
+		}
+	}
+	for _, former := range before.Pools {
+		if !kept[former] {
+			c.Pools = append(c.Pools, PoolChange{Before: former})
+		}
+	}
+	c.unchanged = NewShapes(unchanged)
+
+	// What renders a workload is named after files, which may have moved.
+	named := func(w *Workload) string {
+		return fmt.Sprintf("%q", []string{w.Object.Kind, w.Object.Namespace, w.Object.Name, w.part()})
+	}
+	earlier := match(before.Workloads, after.Workloads,
+		func(w *Workload) string { return named(w) + w.Object.Via + "\x00" + w.Object.Span.File() },
+		func(w *Workload) string { return named(w) + w.Object.Via },
+		named)
+	for _, w := range after.Workloads {
+		if earlier[w] != nil {
+			c.Workloads = append(c.Workloads, Pair{earlier[w], w})
+		}
+	}
+	return c
+}
+
+// part tells apart the pods of one object.
+func (w *Workload) part() string {
+	return cmp.Or(w.Component(), fmt.Sprint(w.Pod.Path))
+}
+
+// description is equal for pools that no workload could tell apart.
+func description(pool *model.Pool) string {
+	sorted := *pool
+	sorted.Taints = slices.SortedFunc(slices.Values(pool.Taints), func(a, b model.Taint) int { return cmp.Compare(a.String(), b.String()) })
+	return "\x00" + identityWithoutLabels(&sorted) + fmt.Sprint(pool.Labels)
+}
+
+// match gives the earlier item of each later one that has one. It goes by each identity in turn, the strictest first.
+func match[Item comparable](earlier, later []Item, identities ...func(Item) string) map[Item]Item {
+	formers, taken := map[Item]Item{}, map[Item]bool{}
+	for _, identity := range identities {
+		waiting := map[string][]Item{}
+		for _, item := range earlier {
+			if !taken[item] {
+				waiting[identity(item)] = append(waiting[identity(item)], item)
+			}
+		}
+		for _, item := range later {
+			if _, isMatched := formers[item]; isMatched {
+				continue
+			}
+			if key := identity(item); len(waiting[key]) > 0 {
+				formers[item], taken[waiting[key][0]] = waiting[key][0], true
+				waiting[key] = waiting[key][1:]
+			}
+		}
+	}
+	return formers
+}
+
+// Successor returns the pool that one has become, or nil if it is gone.
+func (c *Comparison) Successor(pool *model.Pool) (successor *model.Pool, differs bool) {
+	for _, change := range c.Pools {
+		if change.Before == pool {
+			return change.After, true
+		}
+	}
+	return nil, false
+}
+
+// Changes says what the change does to each workload, pool by pool.
+func (c *Comparison) Changes() (all []Change) {
+	for _, pair := range c.Workloads {
+		var changes []Change
+		add := func(before, after *model.Pool, pools Shape) {
+			if change := pair.change(before, after); change.Kind != "" {
+				change.Workload, change.Cluster, change.Pools = pair.After, c.After.Cluster, pools
+				changes = append(changes, change)
+			}
+		}
+		both := &Workload{Pod: pair.After.Pod, terms: slices.Concat(pair.Before.terms, pair.After.terms)}
+		for _, shape := range c.unchanged.For(both) {
+			add(shape[0], shape[0], shape)
+		}
+		for _, pools := range c.Pools {
+			add(pools.Before, pools.After, Shape{cmp.Or(pools.After, pools.Before)})
+		}
+		if len(changes) == 0 {
+			continue
+		}
+		remains := slices.ContainsFunc(c.After.shapes.For(pair.After), func(shape Shape) bool {
+			return pair.After.Judge(shape[0], nil).Fit() != No && !c.isNoRefuge(pair, shape[0])
+		})
+		for i := range changes {
+			changes[i].NowhereLeft = !remains
+		}
+		all = append(all, changes...)
+	}
+	return all
+}
+
+// isNoRefuge reports whether a pool stands for what was unread before too, when the workload asked for a known pool.
+func (c *Comparison) isNoRefuge(pair Pair, pool *model.Pool) bool {
+	isChanged := func(change PoolChange) bool { return change.After == pool }
+	return pool.Format == model.UnreadFormat && !slices.ContainsFunc(c.Pools, isChanged) && c.Before.asksForKnown(pair.Before)
+}
+
+// Stranded returns the known pools that a workload fitted before, if it fits none now. It looks past passing taints.
+func (c *Comparison) Stranded(pair Pair) (fitted []*model.Pool) {
+	for _, shape := range c.After.Lasting(pair.After) {
+		if shape.Fit() != No && !c.isNoRefuge(pair, shape.Pools[0]) {
+			return nil
+		}
+	}
+	for _, shape := range c.Before.Lasting(pair.Before) {
+		pool := shape.Pools[0]
+		wasMeant := shape.Selected == Yes || pair.Before.SinglesOut(pool)
+		if shape.Fit() != No && wasMeant && !pool.Unknown {
+			fitted = append(fitted, shape.Pools...)
+		}
+	}
+	return fitted
+}
+
+// LabelsSelected returns the labels that the workload's selection looks at.
+func (w *Workload) LabelsSelected() []string { return w.keys() }

@@ -1,0 +1,85 @@
+package render
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/kubetaint/kubetaint/internal/git"
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/internal/wire"
+	"github.com/kubetaint/kubetaint/loader/internal/appset"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/helmfile"
+	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/terraform"
+	"github.com/kubetaint/kubetaint/loader/internal/worker"
+)
+
+// A result holds a node as a model.Document.
+var codec = sync.OnceValue(func() wire.Codec { return wire.New(reflect.TypeFor[tree.Node]()) })
+
+// request is what a worker is sent. The view stands apart, so that the same job has the same bytes in any view.
+type request struct {
+	Job  []byte
+	View vfs.FS
+}
+
+// outcome is a worker's answer: a manifest.Result, and all that it depends on beside the job.
+type outcome struct {
+	Result  []byte
+	Answers []vfs.Answer
+	// FromSecret means that the result holds a part of a Secret.
+	FromSecret bool
+}
+
+// server is what a worker keeps from one job to the next.
+type server struct {
+	charts *helm.Renderer
+	// revision has its repository open.
+	revision *git.Revision
+}
+
+// Serve makes this process a worker, and does not return.
+func Serve() {
+	s := server{charts: helm.NewRenderer()}
+	worker.Serve(s.answer)
+}
+
+func (s *server) answer(asked request) (outcome, error) {
+	var j job
+	if err := codec().Decode(asked.Job, &j); err != nil {
+		return outcome{}, err
+	}
+	view, record := asked.View.Recording()
+	if view.Revision != nil {
+		if !view.Revision.Equal(s.revision) {
+			s.revision = view.Revision
+		}
+		view.Revision = s.revision
+	}
+	*j.view() = view
+	result := s.run(j)
+	data, err := codec().Encode(result)
+	fromSecret := slices.ContainsFunc(result.Declarations, func(d deploy.Declaration) bool { return d.Kind == "Secret" })
+	return outcome{Result: data, Answers: record.List(), FromSecret: fromSecret}, err
+}
+
+func (s *server) run(j job) manifest.Result {
+	switch {
+	case len(j.Patches) > 0:
+		return kustomize.PostRender(*j.Chart, j.Patches, s.charts)
+	case j.Chart != nil:
+		return s.charts.Run(*j.Chart)
+	case j.ApplicationSet != nil:
+		return appset.Run(*j.ApplicationSet)
+	case j.State != nil:
+		return helmfile.Run(*j.State)
+	case j.Module != nil:
+		return terraform.Run(*j.Module)
+	}
+	return kustomize.Run(*j.Overlay, s.charts)
+}

@@ -1,0 +1,110 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+)
+
+type jsonPoolChange struct {
+	Name    string `json:"name"`
+	Cluster string `json:"cluster"`
+	Change  string `json:"change"`
+	// File and Line are those of the base revision for a pool that was removed.
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Gained and Lost are taints, labels and requirements.
+	Gained []string `json:"gained"`
+	Lost   []string `json:"lost"`
+}
+
+// poolChanges returns the pools that differ from the base revision.
+func poolChanges(options Options) []jsonPoolChange {
+	items := []jsonPoolChange{}
+	for _, comparison := range options.Compared {
+		// That cluster only repeats the pools of the others.
+		if comparison.After.Leftover {
+			continue
+		}
+		for _, pools := range comparison.Pools {
+			pool, before, after := cmp.Or(pools.After, pools.Before), traits(pools.Before), traits(pools.After)
+			item := jsonPoolChange{Name: pool.Name, Cluster: comparison.After.Name, Change: "changed", Gained: without(after, before), Lost: without(before, after)}
+			item.File, item.Line = pool.Declaration(options.Directory)
+			if pools.Before == nil {
+				item.Change = "added"
+			} else if pools.After == nil {
+				item.Change = "removed"
+			}
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// traits returns what a pool has that decides who fits it.
+func traits(pool *model.Pool) (all []string) {
+	if pool == nil {
+		return nil
+	}
+	for _, taint := range pool.Taints {
+		if taint.Startup {
+			all = append(all, "startup taint "+taint.String())
+		} else {
+			all = append(all, "taint "+taint.String())
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(pool.Labels)) {
+		all = append(all, "label "+key+"="+pool.Labels[key])
+	}
+	for _, requirement := range pool.Requirements {
+		all = append(all, "requirement "+placement.RequirementText(requirement))
+	}
+	if pool.Unknown {
+		all = append(all, "taints that are not known")
+	}
+	return all
+}
+
+func without(all, others []string) []string {
+	return orEmpty(slices.DeleteFunc(slices.Clone(all), func(trait string) bool { return slices.Contains(others, trait) }))
+}
+
+var poolChangeHeader = []string{"POOL", "DECLARED", "CHANGE"}
+
+// poolChangeRows has one row for a pool, however many clusters share it.
+func poolChangeRows(options Options) (rows [][]string) {
+	for _, item := range poolChanges(options) {
+		var what []string
+		if item.Change != "changed" {
+			what = append(what, item.Change)
+		}
+		for _, trait := range item.Gained {
+			if item.Change == "changed" {
+				what = append(what, "gains "+trait)
+			} else if strings.HasPrefix(trait, "taint") {
+				what = append(what, "with "+trait)
+			}
+		}
+		for _, trait := range item.Lost {
+			if item.Change == "changed" {
+				what = append(what, "loses "+trait)
+			}
+		}
+		row := []string{item.Name, fmt.Sprintf("%s:%d", item.File, item.Line), cmp.Or(strings.Join(what, nextLine), item.Change)}
+		if !slices.ContainsFunc(rows, func(other []string) bool { return slices.Equal(other, row) }) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (w tableWriter) poolChanges(options Options) {
+	if rows := poolChangeRows(options); len(rows) > 0 {
+		w.table(poolChangeHeader, rows)
+	}
+}

@@ -1,0 +1,177 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/placement"
+	"github.com/kubetaint/kubetaint/internal/spell"
+)
+
+// change weighs what a base revision shows: that a workload had a place before.
+type change struct {
+	*pass
+	lines *changedLines
+	// causes are the changed pools that cost workloads their place, in the order in which they were met.
+	causes []*cause
+	// replaced are the findings that the change has more to say of.
+	replaced map[replacement]bool
+	losses   []loss
+}
+
+type replacement struct {
+	rule *rule
+	pod  placedPod
+}
+
+// loss is a finding about a workload whose own change cost it a place.
+type loss struct {
+	rule *rule
+	placed
+	finding model.Finding
+}
+
+// weighChange raises the findings about workloads that have lost a place, and gathers those of one cause into one.
+func (p *pass) weighChange(enabled []*rule) {
+	c := &change{pass: p, lines: newChangedLines(p.options.Base, p.input), replaced: map[replacement]bool{}}
+	for _, comparison := range placement.Compare(p.options.Base, p.input) {
+		for _, pair := range comparison.Workloads {
+			if pair.After.Object.Kind == "PodTemplate" {
+				continue
+			}
+			if fitted := comparison.Stranded(pair); len(fitted) == 0 {
+				if pair.After.IsDaemonSet() && slices.Contains(enabled, &daemonSetGap) {
+					c.weighGap(comparison, pair)
+				}
+			} else if slices.Contains(enabled, &unschedulableWorkload) {
+				c.weighStranding(comparison, place(pair.After, comparison.After), fitted)
+			}
+		}
+	}
+	p.findings = slices.DeleteFunc(p.findings, c.explains)
+	for _, own := range c.losses {
+		own.finding.Severity, own.finding.FromChange = max(own.finding.Severity, model.Warning), true
+		p.rule = own.rule
+		p.reportPlaced(own.placed, own.finding)
+	}
+	for _, cause := range c.causes {
+		cause.report(p)
+	}
+}
+
+// explains reports whether a finding only repeats what the change's own findings say.
+func (c *change) explains(f found) bool {
+	if f.rule != &unmatchedToleration {
+		return c.replaced[replacement{f.rule, f.pod}]
+	}
+	return slices.ContainsFunc(c.causes, func(cause *cause) bool {
+		isStranded := slices.ContainsFunc(cause.stranded, func(w placed) bool { return workloadOf(w.Object) == f.workload })
+		isNearItsTaint := cause.taint != nil && len(f.Related) > 0 && f.Related[0].Span.Position() == cause.taint.Span.Position()
+		return isStranded || isNearItsTaint
+	})
+}
+
+func (c *change) replace(r *rule, w placed) {
+	c.replaced[replacement{r, placedPod{w.Pod, w.cluster.Cluster}}] = true
+}
+
+func (c *change) weighStranding(comparison *placement.Comparison, w placed, fitted []*model.Pool) {
+	c.replace(&unschedulableWorkload, w)
+	for _, pool := range fitted {
+		successor, differs := comparison.Successor(pool)
+		if !differs || w.Judge(pool, comparison.Before.Passing).Fit() == placement.No {
+			continue
+		}
+		if !isIgnored(w, &unschedulableWorkload) {
+			cause := c.causeOf(comparison, w, pool, successor)
+			cause.stranded = append(cause.stranded, w)
+			return
+		}
+	}
+	finding := nowhereFinding(w)
+	finding.Message += "; before this change it fitted " + fitted[0].String()
+	c.losses = append(c.losses, loss{&unschedulableWorkload, w, finding})
+}
+
+// isIgnored reports whether an annotation accepts a rule's findings about a workload, so that no other finding should name it.
+func isIgnored(w placed, r *rule) bool {
+	ignore := cmp.Or(w.Object.Ignore, w.Unit.Ignore)
+	return ignore != nil && slices.Contains(ignore.Rules, r.Name)
+}
+
+// nowhereFinding is the finding about a workload that fits no pool, even where that alone would prove nothing.
+func nowhereFinding(w placed) model.Finding {
+	if blocked := w.blocked(); len(blocked) > 0 {
+		finding := unschedulableFinding(w, blocked)
+		finding.Severity = cmp.Or(finding.Severity, unschedulableWorkload.Severity)
+		return finding
+	}
+	if finding, found := missingLabelFinding(w); found {
+		return finding
+	}
+	finding := model.Finding{
+		Span:     w.Object.Span,
+		Subject:  w.Object.Kind,
+		Clusters: clusterNames(w.cluster),
+		Message:  fmt.Sprintf("%s selects none of the pools that are known", described(w)),
+		Hint:     "check the selector; if its pool is declared elsewhere, give that with --cluster",
+	}
+	if missing, found := w.cluster.MissingLabel(w.Workload); found && len(missing.Values) > 0 {
+		finding.Message = fmt.Sprintf("%s selects %q, which no known pool has", described(w), placement.RequirementText(missing.Requirement))
+		finding.Hint = valueHint(missing)
+	}
+	if w.IsEstimated() {
+		finding.Span = w.Pod.Selection.Span.Or(w.Pod.Estimate.Span)
+		return finding
+	}
+	return atSelector(w, finding)
+}
+
+func described(w placed) string {
+	if w.IsEstimated() {
+		return w.String() + " (estimated)"
+	}
+	return w.String()
+}
+
+// weighGap is for a DaemonSet that still runs somewhere.
+func (c *change) weighGap(comparison *placement.Comparison, pair placement.Pair) {
+	was, w := place(pair.Before, comparison.Before), place(pair.After, comparison.After)
+	blocked := w.blocked()
+	if len(blocked) == 0 || w.fits == placement.No || len(was.blocked()) > 0 || len(was.likelyPools()) == 0 {
+		return
+	}
+	c.replace(&daemonSetGap, w)
+	for _, shape := range blocked {
+		// A taint is the cause only if it would have kept the DaemonSet off as it was.
+		wouldBeBlocked := len(pair.Before.Judge(shape.Pools[0], comparison.After.Passing).Blockers) > 0
+		index := slices.IndexFunc(comparison.Pools, func(pools placement.PoolChange) bool { return slices.Contains(shape.Pools, pools.After) })
+		if index >= 0 && wouldBeBlocked && !isIgnored(w, &daemonSetGap) {
+			pools := comparison.Pools[index]
+			cause := c.causeOf(comparison, w, pools.Before, pools.After)
+			cause.missed = append(cause.missed, w)
+			return
+		}
+	}
+	finding := gapFinding(w, blocked)
+	finding.Clusters = clusterNames(w.cluster)
+	finding.Message += "; before this change no taint kept it off a pool"
+	c.losses = append(c.losses, loss{&daemonSetGap, w, finding})
+}
+
+// workloadList names the first few of some workloads, and says how many distinct ones there are.
+func workloadList(workloads []placed) (list string, count int) {
+	const most = 5
+	var names []string
+	for _, w := range workloads {
+		if !slices.Contains(names, described(w)) {
+			names = append(names, described(w))
+		}
+	}
+	if count = len(names); count > most+1 {
+		names = append(names[:most], fmt.Sprintf("%d more", count-most))
+	}
+	return spell.Join(names, "and"), count
+}
