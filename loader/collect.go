@@ -42,6 +42,10 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 	findStrays(input.Units, operators.NewDefinitions(definitionTexts(files, planned)))
 	input.WritesTaint = newTaintSearch(files, input.Units).writesTaint
 	input.Texts, input.OnlyLinked = files.Texts, files.OnlyLinked
+	input.IsLeftOut = func(file string) bool {
+		return planned.StandsAlone(file) && files.Kustomization(filepath.Dir(file)) != nil
+	}
+	input.IsIncluded = func(file string) bool { return files.File(file) != nil && files.File(file).Consumed }
 	countFiles(input, files)
 	countRenders(input, planned)
 	return input

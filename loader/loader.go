@@ -5,10 +5,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/kubetaint/kubetaint/internal/cache"
+	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/cluster"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
@@ -32,6 +36,9 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !options.Exhaustive {
+		given.index.Memory = &options.Workers.files
+	}
 	files, err := index.Build(ctx, given.index)
 	if err != nil {
 		return nil, err
@@ -45,10 +52,12 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		Workers:     &options.Workers.pool,
 		Checker:     files.FS.Checker(),
 		Afresh:      options.Exhaustive,
+		Store:       renderStore(options),
 		Timeout:     cmp.Or(options.Timeout, 20*time.Second),
 		APIVersions: options.APIVersions,
 		Results:     map[plan.Key]*manifest.Result{},
 	}
+	defer renderer.Store.Trim()
 	asked.Expand = func(set appset.Job) manifest.Result { return renderer.Expand(ctx, set) }
 	asked.Supply = func(requests []plan.Request) []plan.Request { return given.charts.Supply(ctx, requests) }
 	planned, err := makePlan(ctx, asked, renderer)
@@ -71,6 +80,21 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		return nil, err
 	}
 	return collect(files, planned, clusters, needs.scope), ctx.Err()
+}
+
+// renderStore returns where renders are kept, or nil. That is never in the repository, where a pull request could plant one.
+func renderStore(options Options) *cache.Store {
+	if options.NoCache || options.Cache == "" {
+		return nil
+	}
+	folder := filepath.Join(options.Cache, "renders")
+	resolved := vfs.LocateNew(folder)
+	for _, repository := range []string{options.Root, git.Top(options.Root), git.Top(options.Directory)} {
+		if repository != "" && (model.Under(repository, folder) || model.Under(repository, resolved)) {
+			return nil
+		}
+	}
+	return cache.NewStore(folder)
 }
 
 // makePlan is the loop in which a render may ask for more renders. Each round asks the sources afresh, with the

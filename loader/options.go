@@ -7,6 +7,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/remote"
 	"github.com/kubetaint/kubetaint/loader/internal/render"
 )
@@ -34,8 +35,9 @@ type Options struct {
 
 	// Charts are folders of charts, packed or not, to take remote charts from, beside those of the configuration.
 	Charts []string
-	// Cache is the folder in which fetched charts are kept. It is empty for none.
-	Cache string
+	// Cache is the folder in which fetched charts and renders are kept. It is empty for none. NoCache leaves the renders alone.
+	Cache   string
+	NoCache bool
 	// Fetcher, if set, downloads the remote charts that are missing. Without it the network is not used.
 	Fetcher *Fetcher
 
@@ -74,7 +76,10 @@ func NewFetcher(hosts []string) *Fetcher { return &Fetcher{remote.Fetcher{Hosts:
 
 // Workers are render processes that outlive one load, with the charts that they have loaded.
 // They never serve a file that has changed since.
-type Workers struct{ pool render.Workers }
+type Workers struct {
+	pool  render.Workers
+	files index.Memory
+}
 
 // NewWorkers starts processes of a command that calls Serve, as they are needed.
 func NewWorkers(command []string) *Workers {

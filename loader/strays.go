@@ -24,10 +24,10 @@ func findStrays(units []*model.Unit, definitions *operators.Definitions) {
 			continue
 		}
 		for _, object := range unit.Objects {
-			object.Strays = nil
 			for _, key := range object.ListKeys {
 				if stray, isStray := judgeKey(object, key, definitions); isStray {
-					object.Strays = append(object.Strays, stray)
+					stray.Object = object
+					unit.Strays = append(unit.Strays, stray)
 				}
 			}
 		}

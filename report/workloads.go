@@ -39,19 +39,30 @@ func workloadNames(workloads []*placement.Workload, directory string) map[*place
 
 // distinguish adds a detail to the names that are shared, where it is not the same for all who share one.
 func distinguish(names map[*placement.Workload]string, detail func(*placement.Workload) string) {
-	first, differs := map[string]string{}, map[string]bool{}
+	details := map[string][]string{}
 	for w, name := range names {
-		if other, shared := first[name]; shared {
-			differs[name] = differs[name] || other != detail(w)
-		} else {
-			first[name] = detail(w)
+		details[name] = append(details[name], detail(w))
+	}
+	shared := map[string]string{}
+	for name, all := range details {
+		if first, last := slices.Min(all), slices.Max(all); first != last {
+			shared[name] = sharedWords(first, last)
 		}
 	}
 	for w, name := range names {
-		if differs[name] && detail(w) != "" {
-			names[w] += " (" + detail(w) + ")"
+		if opening, differs := shared[name]; differs && detail(w) != "" {
+			names[w] += " (" + strings.TrimPrefix(detail(w), opening) + ")"
 		}
 	}
+}
+
+// sharedWords returns the whole words that two texts open with, which tell a reader nothing.
+func sharedWords(a, b string) string {
+	length := 0
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return a[:strings.LastIndexByte(a[:length], ' ')+1]
 }
 
 // fold shortens a long table whose rows start with a workload. Of the rows that give the same answer it keeps the

@@ -165,7 +165,8 @@ func (c *change) weighGap(comparison *placement.Comparison, pair placement.Pair)
 func workloadList(workloads []placed) (list string, count int) {
 	const most = 5
 	var names []string
-	for _, w := range workloads {
+	certain := slices.DeleteFunc(slices.Clone(workloads), placed.IsEstimated)
+	for _, w := range append(certain, workloads...) {
 		if !slices.Contains(names, described(w)) {
 			names = append(names, described(w))
 		}

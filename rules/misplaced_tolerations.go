@@ -18,9 +18,9 @@ var misplacedTolerations = rule{
 			for _, defect := range object.Misplaced {
 				p.reportIn(object, fromDefects([]model.Defect{defect}, ""))
 			}
-			for _, stray := range object.Strays {
-				p.reportIn(object, strayFinding(stray))
-			}
+		}
+		for _, stray := range p.unit.Strays {
+			p.reportIn(stray.Object, strayFinding(stray))
 		}
 	},
 }

@@ -84,6 +84,7 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	flags.StringVar(&o.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts see")
 	flags.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "an `API` that charts see in .Capabilities")
 	flags.DurationVar(&o.Timeout, "timeout", 20*time.Second, "the time limit for each chart, overlay or module, and for --live")
+	flags.BoolVar(&o.NoCache, "no-cache", false, "neither read nor keep renders in the cache")
 	flags.BoolVar(&o.Exhaustive, "exhaustive", false, "turn off every shortcut")
 	_ = flags.MarkHidden("exhaustive")
 	return r

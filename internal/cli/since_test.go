@@ -83,6 +83,17 @@ func TestSincePointsAtTheChangedLine(t *testing.T) {
 	}
 }
 
+func TestSinceTakesAPoolThatIsNoLongerListedForRemoved(t *testing.T) {
+	top := files{
+		"pools/kustomization.yaml": "resources: [batch.yaml, general.yaml]\n",
+		"pools/batch.yaml":         nodePool("batch", "batch"),
+		"pools/general.yaml":       nodePool("general", "general"),
+		"report.yaml":              workload("Deployment", "report", selectsBatch),
+	}.commit(t)
+	edit(t, top, "pools/kustomization.yaml", "batch.yaml, ", "")
+	lintJSON(t, top, "--since", "HEAD").expect(t, "report.yaml:3:1 unschedulable-workload")
+}
+
 func TestSinceComparesWithTheMergeBase(t *testing.T) {
 	top := files{"a.yaml": twinPod}.commit(t)
 	gittest.Run(t, top, "checkout", "-q", "-b", "topic")

@@ -30,7 +30,7 @@ type Revision struct {
 	repository *repository
 	root       plumbing.Hash
 	trees      map[plumbing.Hash][]Entry
-	ignores    *ignores
+	untracked  *untracked
 	// lacked is the first object that could not be had.
 	lacked error
 }

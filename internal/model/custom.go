@@ -12,6 +12,7 @@ type ListKey struct {
 // StrayList is a list that its operator or its chart does not read.
 type StrayList struct {
 	Defect
+	Object *Object
 	// Definition is the CRD that says so. Without one it is only likely.
 	Definition Span
 }

@@ -22,9 +22,8 @@ type Object struct {
 	Span      Span
 	Lists     []TolerationList
 	Misplaced []Defect
-	// ListKeys are judged once all CRDs are known, and Strays are those found out of place.
+	// ListKeys are judged once all CRDs are known.
 	ListKeys []ListKey
-	Strays   []StrayList
 	Losses   []Loss
 	Pods     []Pod
 	// Selector is what a RuntimeClass or a Namespace adds to the nodeSelector of its pods.

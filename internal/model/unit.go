@@ -50,6 +50,8 @@ type Unit struct {
 	Informs []*Cluster
 	// Ignore is the annotation of the release that it is.
 	Ignore *Ignore
+	// Strays are the lists of its objects that are out of place.
+	Strays []StrayList
 	// Unseen is what it deploys that is not placed.
 	Unseen []Unseen
 }
@@ -116,6 +118,9 @@ type Input struct {
 	Texts iter.Seq2[string, string]
 	// OnlyLinked reports whether a symlink in the repository leads to a file that would not be read otherwise. It may be nil.
 	OnlyLinked func(file string) bool
+	// IsIncluded reports whether a render consumes a file, and IsLeftOut whether it lies beside a kustomization and nothing
+	// includes it. They may be nil.
+	IsIncluded, IsLeftOut func(file string) bool
 	// Files, Charts and Overlays count what was reported on.
 	Files, Charts, Overlays int
 }

@@ -39,6 +39,7 @@ func Compare(before, after *model.Input) []*Comparison {
 			former = &Table{View: newView(nil, &model.Cluster{Name: table.Name})}
 		}
 		paired[former] = true
+		table.dropPoolsLeftOut(former, before, after)
 		comparisons = append(comparisons, newComparison(former, table))
 	}
 	for _, former := range earlier {
@@ -56,6 +57,23 @@ func namesake(table *Table, others []*Table) *Table {
 		}
 	}
 	return nil
+}
+
+// dropPoolsLeftOut takes out the pools whose files a kustomization no longer lists. Such a file is still read, and is no longer applied.
+func (t *Table) dropPoolsLeftOut(former *Table, before, after *model.Input) {
+	if before.IsIncluded == nil || after.IsLeftOut == nil {
+		return
+	}
+	pools := slices.DeleteFunc(slices.Clone(t.Pools), func(pool *model.Pool) bool {
+		file := pool.Span.File()
+		return after.IsLeftOut(file) && before.IsIncluded(file) &&
+			slices.ContainsFunc(former.Pools, func(other *model.Pool) bool { return other.Span.File() == file })
+	})
+	if len(pools) < len(t.Pools) {
+		cluster := *t.Cluster
+		cluster.Pools = pools
+		t.Cluster, t.shapes = &cluster, NewShapes(pools)
+	}
 }
 
 // withoutPools is what is left of a cluster whose last pool is gone: the workloads that now run in none.

@@ -185,7 +185,8 @@ var placeholder = regexp.MustCompile(`\$[{(\w]|\{\{|\{%|<%|\(\(|^ENC\[|^<[\w .-]
 
 // HasPlaceholder reports whether another tool will substitute part of the text.
 func HasPlaceholder(text string) bool {
-	return strings.ContainsAny(text, "${<([_%@") && placeholder.MatchString(text)
+	mayHave := strings.ContainsAny(text, "${<([%@") || strings.Contains(text, "__")
+	return mayHave && placeholder.MatchString(text)
 }
 
 // Undecided reports whether the node is unknown or is a string with a placeholder in it.

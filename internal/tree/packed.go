@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"encoding/binary"
 	"errors"
 	"strings"
 	"sync"
@@ -16,7 +17,7 @@ type packed struct {
 	Sources []model.Source
 	Text    string
 	// Numbers describe the nodes in the order of a walk. A string is its length in Text, and a source its place from 1.
-	Numbers []int
+	Numbers []byte
 }
 
 // The flags of a packed node. A nil node has none.
@@ -43,7 +44,11 @@ type packer struct {
 	lastNumber int
 }
 
-func (p *packer) add(numbers ...int) { p.Numbers = append(p.Numbers, numbers...) }
+func (p *packer) add(numbers ...int) {
+	for _, number := range numbers {
+		p.Numbers = binary.AppendVarint(p.Numbers, int64(number))
+	}
+}
 
 func flag(isSet bool, bit int) int {
 	if isSet {
@@ -132,9 +137,9 @@ func (n *Node) UnmarshalBinary(data []byte) error {
 type unpacker struct{ packed }
 
 func (u *unpacker) next() int {
-	number := u.Numbers[0]
-	u.Numbers = u.Numbers[1:]
-	return number
+	number, size := binary.Varint(u.Numbers)
+	u.Numbers = u.Numbers[size:]
+	return int(number)
 }
 
 func (u *unpacker) node() *Node {

@@ -63,3 +63,12 @@ func ReadStream(stream io.Reader) ([]byte, error) {
 	}
 	return data, err
 }
+
+// LocateNew follows the symlinks on the way to a path on the disk, as far as it exists.
+func LocateNew(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if parent := filepath.Dir(path); err != nil && parent != path {
+		return filepath.Join(LocateNew(parent), filepath.Base(path))
+	}
+	return resolved
+}

@@ -105,6 +105,8 @@ func listing(entries []fs.DirEntry) string {
 
 // Answer is a call with what it gave.
 type Answer struct {
+	// A render has hundreds, so they are stored without the names of their fields.
+	_ struct{} `cbor:",toarray"`
 	Call
 	Text string
 }
@@ -113,7 +115,7 @@ type Answer struct {
 func (r *Record) List() []Answer {
 	answers := make([]Answer, 0, len(r.Answers))
 	for call, text := range r.Answers {
-		answers = append(answers, Answer{call, text})
+		answers = append(answers, Answer{Call: call, Text: text})
 	}
 	return answers
 }

@@ -4,8 +4,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -33,12 +32,16 @@ type Walker struct {
 
 // Walk lists the files under a resolved folder, even if that is itself ignored.
 func (w *Walker) Walk(start string) {
-	var above []gitignore.Pattern
+	var folders []string
 	for folder := start; folder != w.Top && model.Under(w.Top, folder); {
 		folder = filepath.Dir(folder)
-		above = append(w.patterns(folder), above...)
+		folders = append(folders, folder)
 	}
-	if gitignore.NewMatcher(above).Match(split(start), true) {
+	var above *git.Ignores
+	for _, folder := range slices.Backward(folders) {
+		above = w.withIgnores(above, folder)
+	}
+	if above.Match(start, true) {
 		above = nil
 	}
 	if w.folders == nil {
@@ -47,7 +50,7 @@ func (w *Walker) Walk(start string) {
 	w.walk(start, above, true)
 }
 
-func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool) {
+func (w *Walker) walk(folder string, ignores *git.Ignores, isStart bool) {
 	if w.folders[folder] {
 		return
 	}
@@ -62,12 +65,11 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 		w.Visit(folder, err)
 	}
 	if holds(".gitignore") {
-		patterns = slices.Concat(patterns, w.patterns(folder))
+		ignores = w.withIgnores(ignores, folder)
 	}
-	matcher, steps := gitignore.NewMatcher(patterns), split(folder)
 	for _, entry := range entries {
 		path, isFolder := filepath.Join(folder, entry.Name()), entry.IsDir()
-		if len(patterns) > 0 && matcher.Match(append(steps, entry.Name()), isFolder) && !w.isTracked(path) {
+		if ignores.Match(path, isFolder) && !w.isTracked(path) {
 			continue
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
@@ -88,7 +90,7 @@ func (w *Walker) walk(folder string, patterns []gitignore.Pattern, isStart bool)
 		case !isFolder:
 			w.Visit(path, nil)
 		case !slices.Contains(skippedFolders, entry.Name()):
-			w.walk(path, patterns, false)
+			w.walk(path, ignores.For(path), false)
 		}
 	}
 }
@@ -111,9 +113,9 @@ func (w *Walker) isTracked(path string) bool {
 	return w.tracked[top][path]
 }
 
-func (w *Walker) patterns(folder string) []gitignore.Pattern {
+func (w *Walker) withIgnores(above *git.Ignores, folder string) *git.Ignores {
 	data, _, _ := w.FS.Read(filepath.Join(folder, ".gitignore")) // a missing file ignores nothing
-	return git.Patterns(folder, tree.Decode(data))
+	return above.With(folder, tree.Decode(data))
 }
 
-func split(path string) []string { return git.Steps(path) }
+func split(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }

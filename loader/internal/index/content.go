@@ -10,6 +10,18 @@ import (
 
 // Text reads a resolved path or a stream.
 func (x *Index) Text(path string) (*tree.Text, error) {
+	data, err := x.bytes(path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(path, data), nil
+}
+
+func decode(path string, data []byte) *tree.Text {
+	return tree.DecodeText(data, &model.Source{File: path})
+}
+
+func (x *Index) bytes(path string) ([]byte, error) {
 	if f := x.files[path]; f != nil && f.err != nil {
 		return nil, f.err // it is a symlink that may not be followed
 	}
@@ -17,10 +29,7 @@ func (x *Index) Text(path string) (*tree.Text, error) {
 	if !isStream {
 		stream.Data, stream.Err = x.FS.ReadResolved(path)
 	}
-	if stream.Err != nil {
-		return nil, stream.Err
-	}
-	return tree.DecodeText(stream.Data, &model.Source{File: path}), nil
+	return stream.Data, stream.Err
 }
 
 // Content returns a file's text, or nothing if it may not or cannot be read.
@@ -54,11 +63,20 @@ func (x *Index) Values(path string) Values {
 	if known {
 		return values
 	}
-	values.Text, values.Err = x.Text(path)
-	if values.Err == nil && !words.IsCiphertext(values.Text.Content) {
-		values.Root, values.Err = chart.ParseValues(values.Text)
+	if data, err := x.bytes(path); err != nil {
+		values.Err = err
+	} else {
+		values = recall(x.Memory, reading{purpose: "values", path: path}, data, func() Values { return parseValues(decode(path, data)) })
 	}
 	x.values[path] = values
+	return values
+}
+
+func parseValues(text *tree.Text) Values {
+	values := Values{Text: text}
+	if !words.IsCiphertext(text.Content) {
+		values.Root, values.Err = chart.ParseValues(text)
+	}
 	return values
 }
 
@@ -72,8 +90,8 @@ func (x *Index) Topics(path string) manifest.Topics {
 		return topics
 	}
 	topics = manifest.Entries // what cannot be read may hold anything
-	if text, err := x.FS.Text(path); err == nil {
-		topics = manifest.Survey(text)
+	if data, _, err := x.FS.Read(path); err == nil {
+		topics = recall(x.Memory, reading{purpose: "topics", path: path}, data, func() manifest.Topics { return manifest.Survey(decode(path, data)) })
 	}
 	x.topics[path] = topics
 	return topics

@@ -47,6 +47,10 @@ type File struct {
 	surveyed bool
 	// refersTo holds the names of the ConfigMaps and Secrets that it may have Flux read.
 	refersTo []string
+	// mayHoldSettings means that it may hold or generate a ConfigMap or a Secret.
+	mayHoldSettings bool
+	// modules are the sources of the local modules that it calls, as it writes them.
+	modules []string
 	// err says why the walk could not follow the file.
 	err error
 }
@@ -58,12 +62,32 @@ func (x *Index) read(f *File) error {
 	if f.Format == Archive || f.Format == Other && f.err == nil {
 		return nil
 	}
-	text, err := x.Text(f.Path)
+	data, err := x.bytes(f.Path)
 	if err != nil {
 		f.Result, err = x.unreadable(f, err)
 		return err
 	}
+	inChart := f.Chart
+	key := reading{"file", f.Path, x.Reader, role{f.Format, f.Reported, f.Consumed, inChart != nil, slices.Contains(x.PoolPaths, f.Path)}}
+	*f = recall(x.Memory, key, data, func() File {
+		x.learn(f, decode(f.Path, data))
+		learned := *f
+		learned.Chart = nil // that belongs to this index
+		return learned
+	})
+	f.Chart = inChart
+	for _, module := range f.modules {
+		if folder, err := x.FS.Resolve(filepath.Join(filepath.Dir(f.Path), module)); err == nil {
+			f.Calls = append(f.Calls, folder)
+		}
+	}
+	return nil
+}
+
+// learn goes by a file's text and its role alone.
+func (x *Index) learn(f *File, text *tree.Text) {
 	content := text.Content
+	f.mayHoldSettings = f.Format == YAML && f.Chart == nil && mayHoldSettings(content)
 	f.MaySuppress = strings.Contains(content, "kubetaint:ignore") || strings.Contains(content, manifest.IgnoreAnnotation)
 	f.OpenShift = f.Chart == nil && strings.Contains(content, "openshift.io/") && openShiftAPI.MatchString(content)
 	f.refersTo = referredNames(content)
@@ -73,8 +97,8 @@ func (x *Index) read(f *File) error {
 		f.Format = templateFormat(f.Path, content)
 	}
 	if f.Format == Terraform {
-		x.surveyModule(f, content)
-		return nil
+		f.surveyModule(content)
+		return
 	}
 	if f.Consumed || !f.Reported {
 		f.survey(text)
@@ -90,7 +114,6 @@ func (x *Index) read(f *File) error {
 	case f.Topics.Has(manifest.Deployers) && f.Chart == nil:
 		f.Declarations = x.Reader.Text(text).Declarations
 	}
-	return nil
 }
 
 // unreadable is an error for a file that the user named, and a finding for one that was found or is too large.
@@ -120,17 +143,12 @@ func survey(format Format, text *tree.Text) manifest.Topics {
 	return 0
 }
 
-func (x *Index) surveyModule(f *File, content string) {
+func (f *File) surveyModule(content string) {
 	topics, modules := terraform.Survey(content)
 	if terraform.IsUnit(f.Path) {
 		topics |= manifest.Deployers
 	}
-	f.Topics, f.surveyed, f.Consumed = topics, true, true
-	for _, module := range modules {
-		if folder, err := x.FS.Resolve(filepath.Join(filepath.Dir(f.Path), module)); err == nil {
-			f.Calls = append(f.Calls, folder)
-		}
-	}
+	f.Topics, f.surveyed, f.Consumed, f.modules = topics, true, true, modules
 }
 
 // Parse reads a file that Build only surveyed.

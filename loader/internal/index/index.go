@@ -34,6 +34,7 @@ type Options struct {
 	// SkipRoot leaves the root unread, and StopAtRoots the folders that have a configuration of their own.
 	SkipRoot, StopAtRoots bool
 	Progress              parallel.Progress
+	Memory                *Memory
 }
 
 // Stream is what a stream gave, or why that is not to be read.

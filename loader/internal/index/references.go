@@ -3,6 +3,7 @@ package index
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -51,7 +52,7 @@ func (x *Index) findReferred() {
 		return
 	}
 	for _, f := range x.Files {
-		if f.Format != YAML || f.Chart != nil {
+		if !f.mayHoldSettings {
 			continue
 		}
 		if text, err := x.Text(f.Path); err == nil {
@@ -89,15 +90,24 @@ func (x *Index) readReferred(f *File, text *tree.Text) {
 		if f.Result == nil {
 			f.Result = x.parse(f, text)
 		}
-		f.Result.Declarations = append(f.Result.Declarations, configMaps...)
+		result := *f.Result // other loads may share it
+		result.Declarations = slices.Concat(result.Declarations, configMaps)
+		f.Result = &result
 	}
 }
 
-func (x *Index) mayBeReferred(content string) bool {
+func mayHoldSettings(content string) bool {
+	if !strings.Contains(content, "Secret") && !strings.Contains(content, "ConfigMap") && !strings.Contains(content, "Generator") {
+		return false
+	}
 	isOfKind := tree.MentionsKind(content, func(kind string) bool {
 		return kind == "ConfigMap" || kind == "Secret" || kind == "SealedSecret"
 	})
-	if !isOfKind && !strings.Contains(content, "configMapGenerator") && !strings.Contains(content, "secretGenerator") {
+	return isOfKind || strings.Contains(content, "configMapGenerator") || strings.Contains(content, "secretGenerator")
+}
+
+func (x *Index) mayBeReferred(content string) bool {
+	if !mayHoldSettings(content) {
 		return false
 	}
 	for _, match := range referenceName.FindAllStringSubmatch(content, -1) {

@@ -204,6 +204,12 @@ func (p *Plan) Parts() []*Part {
 	return append(parts, p.Renders...)
 }
 
+// StandsAlone reports whether a path is that of a file which no render consumes and nothing asks for.
+func (p *Plan) StandsAlone(path string) bool {
+	part := p.parts[FileKey(path)]
+	return part != nil && !part.Consumed && len(part.askers) == 0
+}
+
 // Askers returns the parts that have been read and declare something to deploy.
 func (p *Plan) Askers() []*Part {
 	return slices.DeleteFunc(slices.Concat(p.Files, p.Renders), func(part *Part) bool { return len(part.Result.Origins()) == 0 })

@@ -2,9 +2,13 @@ package plan
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
 // Role is why a part is read. Only a deployed one is judged against a cluster.
@@ -69,6 +73,33 @@ func (r *Request) Key() Key {
 	for _, problem := range r.Problems {
 		identity = append(identity, problem.Message)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", identity))
+	var data []byte
+	for _, part := range identity {
+		if root, isTree := part.(*tree.Node); isTree {
+			data = appendTree(data, root)
+		} else {
+			data = fmt.Appendf(data, "%#v,", part)
+		}
+	}
+	sum := sha256.Sum256(data)
 	return Key(sum[:16])
+}
+
+// appendTree writes what a tree holds, and not where it is written.
+func appendTree(data []byte, node *tree.Node) []byte {
+	if node == nil {
+		return append(data, 0)
+	}
+	data = append(data, 1, byte(node.Kind))
+	for _, count := range []int{len(node.Text), len(node.Items), len(node.Pairs)} {
+		data = binary.AppendUvarint(data, uint64(count))
+	}
+	data = append(data, node.Text...)
+	for _, item := range node.Items {
+		data = appendTree(data, item)
+	}
+	for _, pair := range slices.SortedFunc(slices.Values(node.Pairs), func(a, b tree.Pair) int { return strings.Compare(a.Key.Text, b.Key.Text) }) {
+		data = appendTree(appendTree(data, pair.Key), pair.Value)
+	}
+	return data
 }

@@ -10,7 +10,7 @@ import (
 
 // Target is what a request asks for: a Release, an Overlay, a Module, a State, a Folder or Nothing.
 type Target interface {
-	// identity holds all that tells the target from others, in a form that fmt prints the same way each time.
+	// identity holds all that tells the target from others, as trees, or in a form that fmt prints the same way each time.
 	identity() []any
 }
 
@@ -98,11 +98,11 @@ func (r *Release) identity() []any {
 		if values.File != "" && !values.Templated {
 			identity = append(identity, values.File)
 		} else {
-			identity = append(identity, values.Root.Value(), values.Inner)
+			identity = append(identity, values.Root, values.Inner)
 		}
 	}
 	for _, patch := range r.Patches {
-		identity = append(identity, patch.Value())
+		identity = append(identity, patch)
 	}
 	for _, set := range r.Sets {
 		identity = append(identity, set.Flag, set.Text)
@@ -126,7 +126,7 @@ type Overlay struct {
 func (o *Overlay) Folder() string { return o.Top().Folder() }
 
 func (o *Overlay) identity() []any {
-	return []any{"overlay", o.Folder(), o.Virtual.Value(), o.Variables.Identity()}
+	return []any{"overlay", o.Folder(), o.Virtual, o.Variables.Identity()}
 }
 
 // Module is a Terraform root module with one set of variables.

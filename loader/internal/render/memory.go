@@ -1,13 +1,14 @@
 package render
 
 import (
-	"crypto/sha256"
 	"slices"
 	"sync"
+
+	"github.com/kubetaint/kubetaint/internal/cache"
 )
 
 // key is the digest of a job.
-type key [sha256.Size]byte
+type key = cache.Key
 
 // memory keeps outcomes for the later loads of one process, such as that of a base revision. It is safe for concurrent use.
 type memory struct {

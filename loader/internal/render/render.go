@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubetaint/kubetaint/internal/cache"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -29,6 +30,8 @@ type Renderer struct {
 	// Checker says whether the files of an earlier render are unchanged. Afresh uses no earlier render.
 	Checker *vfs.Checker
 	Afresh  bool
+	// Store, if set, keeps renders from one run to the next.
+	Store *cache.Store
 	// Timeout bounds each render.
 	Timeout     time.Duration
 	APIVersions []string

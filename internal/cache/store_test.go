@@ -1,0 +1,38 @@
+package cache
+
+import (
+	"bytes"
+	"os"
+	"testing"
+	"time"
+)
+
+func TestTrimKeepsWhatWasUsedLast(t *testing.T) {
+	store := &Store{folder: t.TempDir(), maxSize: folderCount * 3 * blockSize}
+	key := func(i int) Key { return Key{0, byte(i)} }
+	for i := range 5 {
+		store.Put(key(i), []byte{byte(i)})
+		longAgo := time.Now().Add(time.Duration(i-10) * time.Hour)
+		if err := os.Chtimes(store.path(key(i)), longAgo, longAgo); err != nil {
+			t.Fatal(err)
+		}
+	}
+	store.Get(key(0))
+	store.Trim()
+	for i, want := range []bool{true, false, false, true, true} {
+		if data, found := store.Get(key(i)); found != want || found && !bytes.Equal(data, []byte{byte(i)}) {
+			t.Errorf("entry %d is %v, and found is %v", i, data, found)
+		}
+	}
+}
+
+func TestAnEntryUnderAnotherKeyIsNotFound(t *testing.T) {
+	store := NewStore(t.TempDir())
+	store.Put(Key{0, 1}, []byte("one"))
+	if err := os.Rename(store.path(Key{0, 1}), store.path(Key{0, 2})); err != nil {
+		t.Fatal(err)
+	}
+	if data, found := store.Get(Key{0, 2}); found {
+		t.Errorf("got %q", data)
+	}
+}
