@@ -34,7 +34,10 @@ func (w tableWriter) changeSummary(changes []placement.Change, options Options) 
 	w.printf("**%s**\n\n", inMarkdown(answer(changes, options)))
 	w.foldedTable(poolChangeHeader, poolChangeRows(options))
 	rows, _, _ := changeRows(changes, options)
-	w.foldedTable(changeHeader, rows)
+	for _, row := range rows {
+		row[3] = cmp.Or(row[3], "has a pool")
+	}
+	w.foldedTable([]string{"WORKLOAD", "POOL", "ON THAT POOL", "AFTER THE CHANGE"}, rows)
 }
 
 func mildness(change placement.Change) int {

@@ -49,10 +49,16 @@ func (p *pass) weighChange(enabled []*rule) {
 				c.weighStranding(comparison, place(pair.After, comparison.After), fitted)
 			}
 		}
+		// A workload that is new, or only renamed, may still count on a pool that the same change takes away.
+		for _, w := range comparison.New {
+			if fitted := comparison.Stranded(placement.Pair{Before: w, After: w}); len(fitted) > 0 && slices.Contains(enabled, &unschedulableWorkload) {
+				c.blamePool(comparison, place(w, comparison.After), fitted)
+			}
+		}
 	}
 	p.findings = slices.DeleteFunc(p.findings, c.explains)
 	for _, own := range c.losses {
-		own.finding.Severity, own.finding.FromChange = max(own.finding.Severity, model.Warning), true
+		own.finding.FromChange = true
 		p.rule = own.rule
 		p.reportPlaced(own.placed, own.finding)
 	}
@@ -78,21 +84,28 @@ func (c *change) replace(r *rule, w placed) {
 }
 
 func (c *change) weighStranding(comparison *placement.Comparison, w placed, fitted []*model.Pool) {
-	c.replace(&unschedulableWorkload, w)
-	for _, pool := range fitted {
-		successor, differs := comparison.Successor(pool)
-		if !differs || w.Judge(pool, comparison.Before.Passing).Fit() == placement.No {
-			continue
-		}
-		if !isIgnored(w, &unschedulableWorkload) {
-			cause := c.causeOf(comparison, w, pool, successor)
-			cause.stranded = append(cause.stranded, w)
-			return
-		}
+	if c.blamePool(comparison, w, fitted) {
+		return
 	}
+	c.replace(&unschedulableWorkload, w)
 	finding := nowhereFinding(w)
+	finding.Severity = max(finding.Severity, model.Warning)
 	finding.Message += "; before this change it fitted " + fitted[0].String()
 	c.losses = append(c.losses, loss{&unschedulableWorkload, w, finding})
+}
+
+// blamePool looks for a changed pool that the workload, as it is now, would have fitted, and reports whether there is one.
+func (c *change) blamePool(comparison *placement.Comparison, w placed, fitted []*model.Pool) bool {
+	for _, pool := range fitted {
+		successor, differs := comparison.Successor(pool)
+		if differs && w.Judge(pool, comparison.Before.Passing).Fit() != placement.No && !isIgnored(w, &unschedulableWorkload) {
+			c.replace(&unschedulableWorkload, w)
+			cause := c.causeOf(comparison, w, pool, successor)
+			cause.stranded = append(cause.stranded, w)
+			return true
+		}
+	}
+	return false
 }
 
 // isIgnored reports whether an annotation accepts a rule's findings about a workload, so that no other finding should name it.
@@ -140,10 +153,17 @@ func described(w placed) string {
 func (c *change) weighGap(comparison *placement.Comparison, pair placement.Pair) {
 	was, w := place(pair.Before, comparison.Before), place(pair.After, comparison.After)
 	blocked := w.blocked()
-	if len(blocked) == 0 || w.fits == placement.No || len(was.blocked()) > 0 || len(was.likelyPools()) == 0 {
+	if countPools(blocked) <= countPools(was.blocked()) || w.fits == placement.No || len(was.likelyPools()) == 0 {
 		return
 	}
 	c.replace(&daemonSetGap, w)
+	finding := gapFinding(w, blocked)
+	finding.Clusters = clusterNames(w.cluster)
+	if len(was.blocked()) > 0 {
+		// Gaps seem to be meant for this one, so one more is only a new note.
+		c.losses = append(c.losses, loss{&daemonSetGap, w, finding})
+		return
+	}
 	for _, shape := range blocked {
 		// A taint is the cause only if it would have kept the DaemonSet off as it was.
 		wouldBeBlocked := len(pair.Before.Judge(shape.Pools[0], comparison.After.Passing).Blockers) > 0
@@ -155,10 +175,16 @@ func (c *change) weighGap(comparison *placement.Comparison, pair placement.Pair)
 			return
 		}
 	}
-	finding := gapFinding(w, blocked)
-	finding.Clusters = clusterNames(w.cluster)
+	finding.Severity = model.Warning
 	finding.Message += "; before this change no taint kept it off a pool"
 	c.losses = append(c.losses, loss{&daemonSetGap, w, finding})
+}
+
+func countPools(shapes []placement.Judged) (count int) {
+	for _, shape := range shapes {
+		count += len(shape.Pools)
+	}
+	return count
 }
 
 // workloadList names the first few of some workloads, and says how many distinct ones there are.

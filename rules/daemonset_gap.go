@@ -36,10 +36,7 @@ var daemonSetGap = rule{
 func gapFinding(w placed, blocked []placement.Judged) model.Finding {
 	pool := blocked[0].Pools[0]
 	taints := blocked[0].Blockers
-	others := -1 // the first pool is named
-	for _, shape := range blocked {
-		others += len(shape.Pools)
-	}
+	others := countPools(blocked) - 1 // the first pool is named
 	finding := model.Finding{
 		Span:    w.Object.Span,
 		Subject: w.Object.Kind,

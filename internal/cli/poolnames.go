@@ -11,9 +11,6 @@ import (
 	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
-// poolLabels name the pool that a Node belongs to.
-var poolLabels = []string{wellknown.KarpenterPoolLabel, wellknown.EKSGroupLabel, wellknown.GKEPoolLabel, wellknown.AKSPoolLabel, wellknown.KopsGroupLabel}
-
 // poolNames finds the pools that a flag names.
 type poolNames struct {
 	tables    []*placement.Table
@@ -22,7 +19,7 @@ type poolNames struct {
 
 func bareNames(pool *model.Pool) []string {
 	names := []string{pool.Name}
-	for _, label := range poolLabels {
+	for _, label := range wellknown.PoolLabels {
 		if name := pool.Labels[label]; name != "" {
 			names = append(names, name)
 		}

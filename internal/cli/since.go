@@ -21,6 +21,8 @@ func (r *run) findBase() error {
 		return nil
 	case r.since == "":
 		return errors.New("--since: no revision is given; name one such as origin/main")
+	case strings.Contains(r.since, ".."):
+		return fmt.Errorf("--since: %q is a range; give only the branch that the change goes into", r.since)
 	case slices.Contains(o.Paths, "-"):
 		return errors.New("--since: standard input has no earlier revision; name the files")
 	}
@@ -34,7 +36,7 @@ func (r *run) findBase() error {
 	}
 	base, err := git.MergeBase(tops[0], r.since)
 	if err != nil {
-		return fmt.Errorf("--since: %w%s", err, fetchAdvice(r.since, err))
+		return fmt.Errorf("--since: %w%s", err, fetchAdvice(tops[0], r.since, err))
 	}
 	o.Since = &lint.Since{Name: r.since, Base: base}
 	o.Streams = map[string][]byte{} // a pipe serves both revisions
@@ -42,20 +44,23 @@ func (r *run) findBase() error {
 }
 
 // fetchAdvice ends an error with the command that gets what the clone lacks.
-func fetchAdvice(name string, err error) string {
-	// A shallow clone most often has one branch only, and git fetch alone would not make the other.
-	const everyBranch = "origin '+refs/heads/*:refs/remotes/origin/*'"
-	advice := ""
+func fetchAdvice(top, name string, err error) string {
+	remote, remotes := "origin", git.RemoteNames(top)
+	if first, _, _ := strings.Cut(name, "/"); slices.Contains(remotes, first) {
+		remote = first
+	} else if len(remotes) > 0 && !slices.Contains(remotes, remote) {
+		remote = remotes[0]
+	}
+	if _, err := git.Resolve(top, remote+"/"+name); err == nil && !strings.HasPrefix(name, "HEAD") {
+		return fmt.Sprintf("; did you mean %s/%s?", remote, name)
+	}
+	// A shallow clone most often has one branch only, and git fetch alone would not make the others.
+	everything := fmt.Sprintf("%s '+refs/heads/*:refs/remotes/%[1]s/*' --tags", remote)
 	switch {
 	case errors.Is(err, git.ErrShallow):
-		advice = "; get the history with git fetch --unshallow " + everyBranch
-	case errors.Is(err, git.ErrUnknown):
-		advice = "; if it is on the server, get it with git fetch " + everyBranch
-	default:
-		return ""
+		return "; get the history with: git fetch --unshallow " + everything
+	case errors.Is(err, git.ErrUnknown) && !strings.HasPrefix(name, "HEAD"):
+		return "; if it is on the server, get it with: git fetch " + everything
 	}
-	if !strings.ContainsAny(name, "/~^") && strings.Trim(name, "0123456789abcdef") != "" {
-		advice += ", and name a branch of the server as origin/" + name
-	}
-	return advice
+	return ""
 }

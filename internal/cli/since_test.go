@@ -220,3 +220,46 @@ func TestATaintInAFileHasTheImpactOfTheFlag(t *testing.T) {
 		t.Errorf("only %d changes were compared", affected)
 	}
 }
+
+func TestSinceIsNotMisled(t *testing.T) {
+	const vaguePool = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {flags: [--register-with-taints=a:PreferNoSchedule]}}\n"
+	pools := batchRepository()["pools.yaml"]
+	report := workload("Deployment", "report", selectsBatch+toleratesBatch)
+	lost := workload("Deployment", "report", "      nodeSelector: {pool: elsewhere}\n")
+	for name, c := range map[string]struct {
+		before, after files
+		rules         []string
+	}{
+		"by a vague pool": {
+			files{"pools.yaml": pools, "node.yaml": vaguePool, "a.yaml": report},
+			files{"pools.yaml": nodePool("general", "general")}, []string{"unschedulable-workload"}},
+		"by a new name": {
+			files{"pools.yaml": pools, "a.yaml": report},
+			files{"pools.yaml": nodePool("general", "general"), "a.yaml": strings.Replace(report, "report", "export", 1)}, []string{"unschedulable-workload"}},
+		"by namesakes that move": {
+			files{"pools.yaml": pools, "a.yaml": report, "b.yaml": lost},
+			files{"a.yaml": "", "b.yaml": "", "y.yaml": lost, "z.yaml": report}, nil},
+		"by a broken file": {files{"pools.yaml": pools, "a.yaml": report}, files{"pools.yaml": strings.Replace(pools, "  name:", "\tname:", 1)}, []string{"load-error"}},
+		"by a root that moves": {
+			files{"a/.kubetaint.yaml": "version: 1\n", "a/p.yaml": twinPod},
+			files{"a/.kubetaint.yaml": "", "a/p.yaml": "", "b/.kubetaint.yaml": "version: 1\n", "b/p.yaml": twinPod}, nil},
+		"by a root that goes":  {files{"a/.kubetaint.yaml": "version: 1\n", "a/p.yaml": twinPod}, files{"a/.kubetaint.yaml": ""}, nil},
+		"by a root that comes": {files{"a/pools.yaml": pools, "report.yaml": report}, files{"a/.kubetaint.yaml": "version: 1\n"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			top := c.before.commit(t)
+			gittest.Write(t, top, c.after)
+			gittest.Run(t, top, "add", "-A")
+			gittest.Run(t, top, "clean", "-fdq")
+			var rules []string
+			for _, f := range lintJSON(t, top, "--since", "HEAD").Findings {
+				if f.Severity != "note" {
+					rules = append(rules, f.Rule)
+				}
+			}
+			if !slices.Equal(rules, c.rules) {
+				t.Errorf("got %q, want %q", rules, c.rules)
+			}
+		})
+	}
+}

@@ -68,6 +68,12 @@ func NewPattern(folder, glob string) (Pattern, bool) {
 	return Pattern{folder, strings.TrimPrefix(glob, "./")}, doublestar.ValidatePattern(glob)
 }
 
+// Folder returns the pattern that stands for one folder, whatever characters its name has.
+func Folder(path string) Pattern {
+	escape := strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, `\`, `\\`)
+	return Pattern{filepath.Dir(path), escape.Replace(filepath.Base(path))}
+}
+
 // Excludes reports whether a path, or a folder that holds it, is excluded.
 func (c *Config) Excludes(path string) bool {
 	return slices.ContainsFunc(c.Exclude, func(pattern Pattern) bool {

@@ -25,3 +25,11 @@ func configuration(top string) *config.Config {
 	_ = config.NewDecoder(bytes.NewReader(readFile(filepath.Join(commonDirectory(top), "config")))).Decode(settings)
 	return settings
 }
+
+// RemoteNames returns the names of a work tree's remotes.
+func RemoteNames(top string) (names []string) {
+	for _, remote := range configuration(top).Section("remote").Subsections {
+		names = append(names, remote.Name)
+	}
+	return names
+}

@@ -23,6 +23,9 @@ type Group struct {
 	// base is what the paths held in the revision that the run compares with, and existing are its findings.
 	base     *model.Input
 	existing []model.Finding
+	// outer is the group that this one's root is nested in, and goneRoots are the nested roots that only the base has.
+	outer     *Group
+	goneRoots []string
 }
 
 // Load reads the paths, root by root.
@@ -40,6 +43,7 @@ func Load(ctx context.Context, options Options) ([]*Group, error) {
 		}
 		for _, root := range group.Input.NestedRoots {
 			groups = join(groups, options, root, root)
+			groups[slices.IndexFunc(groups, func(nested *Group) bool { return nested.Root == root })].outer = group
 		}
 	}
 	return groups, nil

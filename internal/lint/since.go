@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader"
@@ -28,6 +29,9 @@ func (g *Group) LoadBase(ctx context.Context, options Options) (*Group, error) {
 	revision := &git.Revision{Top: options.Since.Base.Top, Commit: options.Since.Base.Commit, Spare: g.givenFiles(options)}
 	base := &Group{Options: g.Options, Input: &model.Input{}}
 	base.Revision, base.Edited, base.Documents = revision, nil, options.Documents
+	if g.Root != "" && !view(base.Options).Exists(g.Root) {
+		base.Root, base.Paths = g.formerRoot(), []string{g.Root}
+	}
 	if base.Paths = pathsInBase(base.Options); len(base.Paths) == 0 {
 		return base, nil
 	}
@@ -36,7 +40,7 @@ func (g *Group) LoadBase(ctx context.Context, options Options) (*Group, error) {
 	options.Disable = slices.DeleteFunc(slices.Clone(options.Disable), isPolicy)
 	err := base.configure(options)
 	if err == nil {
-		base.Input, err = loader.Load(ctx, base.Options)
+		err = g.loadLike(ctx, base)
 	}
 	switch {
 	case revision.Lacked() != nil:
@@ -52,6 +56,38 @@ func (g *Group) LoadBase(ctx context.Context, options Options) (*Group, error) {
 		g.Input, err = loader.Load(ctx, g.Options)
 	}
 	return base, err
+}
+
+// loadLike loads a base with the nested roots that the working tree has, whatever its own were.
+func (g *Group) loadLike(ctx context.Context, base *Group) (err error) {
+	for _, root := range g.Input.NestedRoots {
+		base.Config.Exclude = append(base.Config.Exclude, config.Folder(root))
+	}
+	if base.Input, err = loader.Load(ctx, base.Options); err != nil {
+		return err
+	}
+	g.goneRoots = slices.DeleteFunc(slices.Clone(base.Input.NestedRoots), view(g.Options).Exists)
+	if len(g.goneRoots) < len(base.Input.NestedRoots) {
+		// A folder has lost its configuration, and so has joined this root.
+		for _, root := range g.goneRoots {
+			base.Config.Exclude = append(base.Config.Exclude, config.Folder(root))
+		}
+		base.StopAtRoots = false
+		base.Input, err = loader.Load(ctx, base.Options)
+	}
+	return err
+}
+
+// formerRoot returns the root from which a new one has most likely been moved, or nothing.
+func (g *Group) formerRoot() string {
+	if g.outer == nil || len(g.outer.goneRoots) == 0 {
+		return ""
+	}
+	gone := g.outer.goneRoots
+	index := max(slices.IndexFunc(gone, func(root string) bool { return filepath.Base(root) == filepath.Base(g.Root) }), 0)
+	former := gone[index]
+	g.outer.goneRoots = slices.Delete(gone, index, index+1)
+	return former
 }
 
 // givenFiles returns what the flags and the configuration name beside the paths. Such a file may be made for the run.

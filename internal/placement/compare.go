@@ -15,6 +15,8 @@ type Comparison struct {
 	Pools []PoolChange
 	// Workloads are those that both sides have.
 	Workloads []Pair
+	// New are the workloads that only the later side has.
+	New       []*Workload
 	unchanged *Shapes
 }
 
@@ -29,22 +31,25 @@ func Compare(before, after *model.Input) []*Comparison {
 	earlier, later := allTables(before), allTables(after)
 	var comparisons []*Comparison
 	paired := map[*Table]bool{}
+	gone := slices.DeleteFunc(slices.Clone(earlier), func(table *Table) bool { return namesake(table, later) != nil })
 	for _, table := range later {
 		former := namesake(table, earlier)
-		// A cluster gets or loses its name when a second one comes or goes.
-		if former == nil && len(earlier) == 1 && namesake(earlier[0], later) == nil {
-			former = earlier[0]
+		// A cluster may be renamed, and gets or loses its name when a second one comes or goes.
+		if former == nil && len(gone) == 1 && (len(earlier) == 1 || len(later) == len(earlier)) {
+			former = gone[0]
 		}
 		if former == nil {
 			former = &Table{View: newView(nil, &model.Cluster{Name: table.Name})}
 		}
 		paired[former] = true
-		table.dropPoolsLeftOut(former, before, after)
+		table.settlePools(former, before, after)
 		comparisons = append(comparisons, newComparison(former, table))
 	}
 	for _, former := range earlier {
 		if !paired[former] {
-			comparisons = append(comparisons, newComparison(former, withoutPools(after, former.Cluster)))
+			table := withoutPools(after, former.Cluster)
+			table.settlePools(former, before, after)
+			comparisons = append(comparisons, newComparison(former, table))
 		}
 	}
 	return comparisons
@@ -59,17 +64,29 @@ func namesake(table *Table, others []*Table) *Table {
 	return nil
 }
 
-// dropPoolsLeftOut takes out the pools whose files a kustomization no longer lists. Such a file is still read, and is no longer applied.
-func (t *Table) dropPoolsLeftOut(former *Table, before, after *model.Input) {
-	if before.IsIncluded == nil || after.IsLeftOut == nil {
-		return
+// settlePools takes out the pools whose files a kustomization no longer lists, since those are read but not applied.
+// It keeps those of a file that has become unreadable, which has its own error and says nothing of them.
+func (t *Table) settlePools(former *Table, before, after *model.Input) {
+	isFrom := func(file string) func(*model.Pool) bool {
+		return func(pool *model.Pool) bool { return pool.Span.File() == file }
 	}
 	pools := slices.DeleteFunc(slices.Clone(t.Pools), func(pool *model.Pool) bool {
 		file := pool.Span.File()
-		return after.IsLeftOut(file) && before.IsIncluded(file) &&
-			slices.ContainsFunc(former.Pools, func(other *model.Pool) bool { return other.Span.File() == file })
+		return before.IsIncluded != nil && before.IsIncluded(file) && after.IsLeftOut(file) && slices.ContainsFunc(former.Pools, isFrom(file))
 	})
-	if len(pools) < len(t.Pools) {
+	isBroken := map[string]bool{}
+	for _, unit := range after.Units {
+		for _, problem := range unit.Problems {
+			isBroken[problem.Span.File()] = isBroken[problem.Span.File()] || problem.Broken
+		}
+	}
+	for _, pool := range former.Pools {
+		isNamesake := func(other *model.Pool) bool { return other.Name == pool.Name }
+		if isBroken[pool.Span.File()] && !slices.ContainsFunc(t.Pools, isNamesake) {
+			pools = append(pools, pool)
+		}
+	}
+	if !slices.Equal(pools, t.Pools) {
 		cluster := *t.Cluster
 		cluster.Pools = pools
 		t.Cluster, t.shapes = &cluster, NewShapes(pools)
@@ -116,10 +133,13 @@ func newComparison(before, after *Table) *Comparison {
 	earlier := match(before.Workloads, after.Workloads,
 		func(w *Workload) string { return named(w) + w.Object.Via + "\x00" + w.Object.Span.File() },
 		func(w *Workload) string { return named(w) + w.Object.Via },
+		func(w *Workload) string { return named(w) + w.wishes() },
 		named)
 	for _, w := range after.Workloads {
 		if earlier[w] != nil {
 			c.Workloads = append(c.Workloads, Pair{earlier[w], w})
+		} else {
+			c.New = append(c.New, w)
 		}
 	}
 	return c
@@ -128,6 +148,15 @@ func newComparison(before, after *Table) *Comparison {
 // part tells apart the pods of one object.
 func (w *Workload) part() string {
 	return cmp.Or(w.Component(), fmt.Sprint(w.Pod.Path))
+}
+
+// wishes is equal for workloads that select and tolerate the same.
+func (w *Workload) wishes() string {
+	text := fmt.Sprint(w.Pod.Selector, w.Pod.Terms)
+	for _, entry := range w.Tolerations {
+		text += entry.String()
+	}
+	return text
 }
 
 // description is equal for pools that no workload could tell apart.
@@ -201,10 +230,10 @@ func (c *Comparison) Changes() (all []Change) {
 	return all
 }
 
-// isNoRefuge reports whether a pool stands for what was unread before too, when the workload asked for a known pool.
+// isNoRefuge reports whether a pool was just as vague before, when the workload asked for a known one.
 func (c *Comparison) isNoRefuge(pair Pair, pool *model.Pool) bool {
 	isChanged := func(change PoolChange) bool { return change.After == pool }
-	return pool.Format == model.UnreadFormat && !slices.ContainsFunc(c.Pools, isChanged) && c.Before.asksForKnown(pair.Before)
+	return pair.After.findsVague(pool) && !slices.ContainsFunc(c.Pools, isChanged) && c.Before.asksForKnown(pair.Before)
 }
 
 // Stranded returns the known pools that a workload fitted before, if it fits none now. It looks past passing taints.

@@ -118,6 +118,16 @@ func (w *Workload) SinglesOut(pool *model.Pool) bool {
 	return bound || slices.ContainsFunc(w.terms, func(term []need) bool { return slices.ContainsFunc(term, asksFor) })
 }
 
+// findsVague reports whether a pool may fit only because its labels are not all known,
+// where the workload asks for a label that someone must have chosen to give.
+func (w *Workload) findsVague(pool *model.Pool) bool {
+	isUnlikely := func(n need) bool {
+		return n.holds != nil && !n.holds(nil) && n.meets(pool) == Unknown && (!wellknown.PlatformLabel(n.key) || wellknown.NamesPool(n.key))
+	}
+	return pool.Format == model.UnreadFormat ||
+		!slices.ContainsFunc(w.terms, func(term []need) bool { return !slices.ContainsFunc(term, isUnlikely) })
+}
+
 // Reasons says why the workload does not fit a pool, or why that is unknown, as the scheduler would see it now.
 func (w *Workload) Reasons(pool *model.Pool, verdict Verdict) []string {
 	reasons := []string{}

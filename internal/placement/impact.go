@@ -39,7 +39,7 @@ func (t *Table) Impact(taints []model.Taint, chosen, removed func(*model.Pool) b
 		var changes []Change
 		asksForKnown := t.asksForKnown(w)
 		mayRunOn := func(pool *model.Pool) bool {
-			return pool != nil && w.Judge(pool, nil).Fit() != No && (pool.Format != model.UnreadFormat || !asksForKnown)
+			return pool != nil && w.Judge(pool, nil).Fit() != No && (!asksForKnown || !w.findsVague(pool))
 		}
 		remains := slices.ContainsFunc(spared.For(w), func(shape Shape) bool { return mayRunOn(shape[0]) })
 		add := func(shape Shape, after *model.Pool) {

@@ -42,3 +42,9 @@ func CommonLabel(key string) bool {
 	name := key[strings.LastIndex(key, "/")+1:]
 	return PlatformLabel(key) && slices.Contains([]string{"os", "arch", "zone", "region", "capacity-type", "capacityType", "worker"}, name)
 }
+
+// PoolLabels name the pool that a node belongs to.
+var PoolLabels = []string{KarpenterPoolLabel, EKSGroupLabel, GKEPoolLabel, AKSPoolLabel, KopsGroupLabel}
+
+// NamesPool reports whether a label is one of PoolLabels.
+func NamesPool(key string) bool { return slices.Contains(PoolLabels, key) }
