@@ -132,6 +132,7 @@ func newComparison(before, after *Table) *Comparison {
 	}
 	earlier := match(before.Workloads, after.Workloads,
 		func(w *Workload) string { return named(w) + w.Object.Via + "\x00" + w.Object.Span.File() },
+		func(w *Workload) string { return named(w) + w.Object.Via + "\x00" + w.wishes() },
 		func(w *Workload) string { return named(w) + w.Object.Via },
 		func(w *Workload) string { return named(w) + w.wishes() },
 		named)
