@@ -20,6 +20,7 @@ func collect(files *index.Index, planned *plan.Plan, clusters []cluster.Cluster,
 	}
 	for _, part := range planned.Parts() {
 		unit := &model.Unit{Scope: scope(part), Base: !part.IsDeployed(), Ignore: part.Ignore}
+		unit.Authored = part.Release() != nil && part.Asker == "" && !part.Always
 		switch {
 		case part.Result != nil:
 			unit.Contents = planned.Contents(part)

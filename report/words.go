@@ -112,7 +112,7 @@ func summaryLine(result *model.Result, options Options) string {
 	}
 	if doubtful := slices.IndexFunc(result.Clusters, func(cluster *model.Cluster) bool { return cluster.Doubt != "" }); doubtful >= 0 {
 		clauses = append(clauses, "the cluster is taken as partial, because "+result.Clusters[doubtful].Doubt)
-	} else if len(result.Clusters) == 0 && summary.Workloads > 0 {
+	} else if len(result.Clusters) == 0 && summary.Workloads > 0 && summary.Deploys {
 		clauses = append(clauses, "no cluster is known: give one with --cluster")
 	}
 	return printable(strings.Join(clauses, "; ")) + "."

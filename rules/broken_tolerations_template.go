@@ -13,7 +13,8 @@ var brokenTolerationsTemplate = rule{
 		Summary: "A template breaks, or loses the list, once tolerations are set.",
 		Rationale: "With the empty default the chart renders, so the fault waits for the first user who sets a toleration. " +
 			"The template fails, prints something that is not YAML or not a list of entries, fills the field from another value, " +
-			"or tests one list and prints another. A chart that has a shape of its own for the value is left alone.",
+			"or tests one list and prints another. Or entries do not come out whole: the block is under a condition on the selector, " +
+			"a range drops a field, or the list is printed as Go's map[...] text. Or values.schema.json refuses a correct list. A chart that has a shape of its own for the value is left alone.",
 		Bad:  exampleChart + "  {{- with .Values.tolerations }}\n  tolerations:\n    {{ toYaml . | indent 4 }}\n  {{- end }}\n",
 		Good: exampleChart + examplePrinter,
 	},

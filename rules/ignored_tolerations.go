@@ -13,7 +13,7 @@ var ignoredTolerations = rule{
 		Summary: "No template of a chart reads a tolerations value.",
 		Rationale: "Helm takes any value without a word, so a wrong path, a misspelt key, a wrong subchart name or a value that " +
 			"was never wired up leaves the pods without their tolerations. A value that a template could read is not reported, " +
-			"even if its component is off, nor is one for a subchart that is absent.",
+			"even if its component is off, nor is one for a subchart that is absent, or the default of a chart that makes no workload.",
 		Bad:  exampleChart,
 		Good: exampleChart + examplePrinter,
 	},
@@ -36,6 +36,10 @@ var ignoredTolerations = rule{
 			if value.Guessed {
 				finding.Message = fmt.Sprintf("%q is a near miss of the key that charts read, so these tolerations very likely reach no pod", value.Path)
 				finding.Hint = fmt.Sprintf("write %s; if the chart does want this name, --fetch shows that", value.Meant[0])
+			}
+			if value.Misread != "" && !value.MisreadAt.Origin().Fetched {
+				finding.Related = []model.Related{{Span: value.MisreadAt, Message: "this reads " + value.Misread + ", which the chart does not have"}}
+				finding.Hint = `the value is right: write "tolerations" in the template`
 			}
 			if value.Doubtful {
 				finding.Severity = model.Note

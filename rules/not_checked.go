@@ -1,6 +1,10 @@
 package rules
 
-import "github.com/kubetaint/kubetaint/internal/model"
+import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
+)
 
 var notChecked = rule{
 	RuleInfo: model.RuleInfo{
@@ -13,5 +17,24 @@ var notChecked = rule{
 		Good: "-- kustomization.yaml --\nresources:\n  - base.yaml\n-- base.yaml --\n" + examplePod,
 	},
 	aboutReleases: true,
-	check:         func(p *pass) { reportProblems(p, false) },
+	check: func(p *pass) {
+		reportProblems(p, false)
+		for _, template := range p.unit.Unprobed {
+			if !p.isRendered(template.Span.File()) {
+				p.report(model.Finding{
+					Span:    template.Span,
+					Subject: template.Path,
+					Message: "this template is not tried with " + template.Path + " set, because " + template.Reason,
+					Hint:    "put a values file that renders it in the chart's ci/ folder",
+				})
+			}
+		}
+	},
+}
+
+// isRendered reports whether some release has a workload from a template.
+func (p *pass) isRendered(template string) bool {
+	return slices.ContainsFunc(p.input.Units, func(unit *model.Unit) bool {
+		return slices.ContainsFunc(unit.Objects, func(object *model.Object) bool { return len(object.Pods) > 0 && object.Span.File() == template })
+	})
 }

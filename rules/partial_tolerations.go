@@ -8,10 +8,12 @@ import (
 
 var partialTolerations = rule{
 	RuleInfo: model.RuleInfo{
-		Name: "partial-tolerations", Severity: model.Warning, Levels: "warning; note if the user set none, or for a test hook",
+		Name: "partial-tolerations", Severity: model.Warning, Levels: "warning or note",
 		Summary: "Tolerations reach some pods of a release, and another cannot be given any.",
 		Rationale: "Where every node is tainted, the pod that was left out stays Pending. It is often a hook Job, which then blocks " +
-			"the install or the upgrade. A pod with a value of its own is not reported, nor is one that unschedulable-workload reports.",
+			"the install or the upgrade. It is a warning if the user has set some tolerations, and always for an install or upgrade hook. " +
+			"Otherwise, and for a test hook, it is a note. A pod with a value of its own is reported only if the user's global list " +
+			"reaches other pods and leaves it with none. One that unschedulable-workload reports is not reported again.",
 		Bad:  exampleChart + examplePrinter + exampleHook,
 		Good: exampleChart + examplePrinter + exampleHook + examplePrinter,
 	},
@@ -26,13 +28,22 @@ var partialTolerations = rule{
 			if !missed.SetAt.IsZero() {
 				finding.Related = []model.Related{{Span: missed.SetAt, Message: "this entry does not reach it"}}
 			}
-			if missed.SetAt.IsZero() || missed.Test {
+			if missed.ByGlobal {
+				finding.Message = fmt.Sprintf("global.tolerations reaches %s, and leaves %s with none", missed.Reached, missed.Object)
+				finding.Hint = "set that pod's own value too, or have its template fall back on global.tolerations"
+			} else if missed.BlocksInstall {
+				finding.Message += ", and as a hook it then blocks the install or the upgrade"
+			}
+			if missed.SetAt.IsZero() && !missed.BlocksInstall || missed.Test {
 				finding.Severity = model.Note
 			}
 			if origin := missed.Object.Span.Origin(); origin.Fetched && !missed.SetAt.IsZero() && !missed.Test {
 				finding.Span, finding.Related = missed.SetAt, nil
 				finding.Message += " (" + origin.Note + ")"
 				finding.Hint = "give that pod its tolerations with a patch, or turn it off"
+				if missed.ByGlobal {
+					finding.Hint = "set that pod's own value too"
+				}
 			}
 			p.reportIn(missed.Object, finding)
 		}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/lint"
 	"github.com/kubetaint/kubetaint/internal/live"
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -82,6 +83,7 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	flags.StringVarP(&o.Namespace, "namespace", "n", "", "the `NAME` of the release's namespace")
 	flags.StringVar(&o.ReleaseName, "release-name", "", "the release's `NAME`")
 	flags.StringVar(&o.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts see")
+	addChoice(command, &o.HelmVersion, "helm-version", "the Helm that renders (default 3, unless only 4 can)", config.HelmVersions...)
 	flags.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "an `API` that charts see in .Capabilities")
 	flags.DurationVar(&o.Timeout, "timeout", 20*time.Second, "the time limit for each chart, overlay or module, and for --live")
 	flags.BoolVar(&o.NoCache, "no-cache", false, "neither read nor keep renders in the cache")

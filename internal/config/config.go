@@ -17,10 +17,12 @@ const FileName = ".kubetaint.yaml"
 
 // Config is a root's settings. Its paths are absolute, with globs expanded and symlinks resolved.
 type Config struct {
-	Exclude      []Pattern
-	FailOn       string
-	Baseline     string
-	KubeVersion  string
+	Exclude     []Pattern
+	FailOn      string
+	Baseline    string
+	KubeVersion string
+	// HelmVersion is 3 or 4, or 0 if none is given.
+	HelmVersion  int
 	FeatureGates []string
 	Rules        map[string]model.Severity
 	KnownTaints  []string
@@ -52,6 +54,9 @@ type Release struct {
 	Values                   []string
 	Name, Namespace, Cluster string
 }
+
+// HelmVersions are the versions of Helm that can render.
+var HelmVersions = []string{"3", "4"}
 
 // Pattern is a glob, and the folder that it is relative to.
 type Pattern struct{ Folder, Glob string }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -21,7 +22,7 @@ import (
 // The keys of each map in the file, and the words that some take. A test holds the JSON Schema to them.
 var (
 	topKeys = []string{
-		"version", "exclude", "fail-on", "baseline", "kube-version", "feature-gates", "rules", "known-taints",
+		"version", "exclude", "fail-on", "baseline", "kube-version", "helm-version", "feature-gates", "rules", "known-taints",
 		"policies", "params", "charts", "clusters", "releases",
 	}
 	clusterKeys = []string{"name", "pools", "workloads", "complete", "admission"}
@@ -107,6 +108,7 @@ func (p *parser) config(root *tree.Node) Config {
 	if _, err := utilversion.ParseGeneric(config.KubeVersion); err != nil && config.KubeVersion != "" {
 		p.fail(root.Get("kube-version").Span, "%q is not a version such as 1.34", config.KubeVersion)
 	}
+	config.HelmVersion, _ = strconv.Atoi(p.word(root.Get("helm-version"), "Helm version", HelmVersions))
 	if baseline := p.text(root, "baseline"); baseline != "" {
 		config.Baseline = filepath.Join(p.folder, baseline)
 		if resolved, err := p.FS.Locate(config.Baseline); err == nil && !p.allows(resolved) {

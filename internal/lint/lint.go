@@ -21,8 +21,8 @@ type Options struct {
 	// ConfigFile, if set, is the resolved path of the configuration for every root.
 	ConfigFile string
 	// These override the configuration where they are set. Baseline is an absolute path.
-	KubeVersion, FailOn, Baseline string
-	Enable, Disable, Exclude      []string
+	KubeVersion, HelmVersion, FailOn, Baseline string
+	Enable, Disable, Exclude                   []string
 	// Policies are resolved paths, beside those of the configuration.
 	Policies []string
 	// Since, if set, leaves out the findings that a base revision has too.
@@ -183,6 +183,7 @@ func countUnseen(summary *model.Summary, input *model.Input) {
 	}
 	for _, unit := range input.Units {
 		for _, object := range unit.Objects {
+			summary.Deploys = summary.Deploys || len(object.Pods) > 0 && !unit.Authored && unit.Scope != model.Context
 			if object.IsEstimated() && unit.Scope != model.Context && !unit.Base {
 				summary.Estimated++
 			}

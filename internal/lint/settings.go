@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
@@ -87,6 +88,9 @@ func Rules(options Options) ([]model.RuleInfo, error) {
 func (g *Group) override(options Options) error {
 	settings := &g.Config
 	settings.KubeVersion, settings.FailOn = cmp.Or(options.KubeVersion, settings.KubeVersion), cmp.Or(options.FailOn, settings.FailOn, "warning")
+	if version, err := strconv.Atoi(options.HelmVersion); err == nil {
+		settings.HelmVersion = version
+	}
 	settings.Baseline = cmp.Or(options.Baseline, settings.Baseline)
 	for _, glob := range options.Exclude {
 		pattern, valid := config.NewPattern(g.Directory, glob)

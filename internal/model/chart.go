@@ -2,11 +2,18 @@ package model
 
 // ChartFaults is what reading a chart's templates, and rendering them with probes, has shown of a release.
 type ChartFaults struct {
-	Unread []UnreadValue
-	Breaks []TemplateBreak
-	Missed []MissedPod
+	Unread   []UnreadValue
+	Breaks   []TemplateBreak
+	Missed   []MissedPod
+	Unprobed []UnprobedTemplate
 	// Dormant are the tolerations values that a template which is switched off would print too.
 	Dormant []Span
+}
+
+// UnprobedTemplate is an action that prints tolerations, and that no render has reached.
+type UnprobedTemplate struct {
+	Span         Span
+	Path, Reason string
 }
 
 // UnreadValue is a tolerations value that no template can read.
@@ -21,6 +28,9 @@ type UnreadValue struct {
 	Doubtful bool
 	// Guessed means that the chart is not at hand, and the key is a near miss of "tolerations".
 	Guessed bool
+	// Misread is a near miss of the path that a template reads in its place, at MisreadAt.
+	Misread   string
+	MisreadAt Span
 }
 
 // TemplateBreak is a template that fails those who set a tolerations value.
@@ -45,7 +55,8 @@ type MissedPod struct {
 	Reached ObjectRef
 	// SetAt is an entry of the user's that reaches the other pod. It is zero if the user set none.
 	SetAt Span
-	Test  bool
+	// Test and BlocksInstall say which hook it is. ByGlobal means that it has a value of its own, and does not take the global list.
+	Test, BlocksInstall, ByGlobal bool
 }
 
 // LossCause is how entries came to be lost.

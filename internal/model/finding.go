@@ -132,10 +132,12 @@ type Summary struct {
 	// EstimatedReleases and Fetchable count those of Unseen that are estimated, and that fetching their charts would render.
 	EstimatedReleases int `json:"-"`
 	Fetchable         int `json:"-"`
-	Errors            int `json:"errors"`
-	Warnings          int `json:"warnings"`
-	Notes             int `json:"notes"`
-	Suppressed        int `json:"suppressed"`
+	// Deploys means that some workload is meant for a cluster, and is not only that of a chart which is being written.
+	Deploys    bool `json:"-"`
+	Errors     int  `json:"errors"`
+	Warnings   int  `json:"warnings"`
+	Notes      int  `json:"notes"`
+	Suppressed int  `json:"suppressed"`
 	// Existing counts the findings that are left out because the base revision has them too.
 	Existing int `json:"existing,omitempty"`
 }

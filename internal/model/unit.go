@@ -34,6 +34,7 @@ func (c *Contents) Add(other Contents) {
 	c.Pools = append(c.Pools, other.Pools...)
 	c.TaintLists = append(c.TaintLists, other.TaintLists...)
 	c.Problems = append(c.Problems, other.Problems...)
+	c.Unprobed = append(c.Unprobed, other.Unprobed...)
 	c.Dormant = append(c.Dormant, other.Dormant...)
 	c.Unread, c.Breaks, c.Missed = append(c.Unread, other.Unread...), append(c.Breaks, other.Breaks...), append(c.Missed, other.Missed...)
 }
@@ -44,6 +45,8 @@ type Unit struct {
 	Scope Scope
 	// Base means that the unit is not deployed as it stands, so no cluster is asked about it.
 	Base bool
+	// Authored means that it is a chart with values from its own folder, which nothing in the files deploys.
+	Authored bool
 	// Clusters are those that the unit's workloads run in.
 	Clusters []*Cluster
 	// Informs are the clusters for which its policies, classes, namespaces and taint removals count.

@@ -48,19 +48,19 @@ type Job struct {
 	Sets                                []deploy.Set
 	ReleaseName, Namespace, KubeVersion string
 	APIVersions                         []string
+	// HelmVersion is 3 or 4. With 0, Helm 3 renders unless only Helm 4 can.
+	HelmVersion int
 }
 
 // Renderer runs jobs one at a time, and keeps the charts that it has loaded for later ones.
 // It must be used in a worker process, since a template can take any amount of time or memory.
 type Renderer struct {
-	engine engine.Engine
-	charts *chart.Cache
+	helm3, helm4 *chart.Cache
 }
 
 // NewRenderer returns a renderer that has loaded nothing yet.
 func NewRenderer() *Renderer {
-	helm3 := engine.Helm3()
-	return &Renderer{engine: helm3, charts: chart.NewCache(helm3)}
+	return &Renderer{helm3: chart.NewCache(engine.Helm3()), helm4: chart.NewCache(engine.Helm4())}
 }
 
 // Run renders a release and reads it.
@@ -96,9 +96,13 @@ func Complete(job Job, result *manifest.Result) {
 
 // Render returns a release's documents, placed in their sources, and what was learned apart from them.
 func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
+	charts := r.helm3
+	if job.HelmVersion == 4 {
+		charts = r.helm4
+	}
 	var result manifest.Result
 	unrendered := newTextReader(job.Reader, &result)
-	loaded, err := r.charts.Load(job.FS, job.Chart)
+	loaded, err := charts.Load(job.FS, job.Chart)
 	if err != nil && job.Fallback != nil {
 		return nil, fallBack(job, manifest.Result{Contents: model.Contents{Problems: []model.Problem{loadProblem(job, err)}}})
 	}
@@ -113,7 +117,11 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 		return nil, result
 	}
 
-	release := r.newRelease(job, loaded)
+	release := newRelease(job, loaded, charts.Engine)
+	if job.HelmVersion == 0 && r.needsHelm4(job, release) {
+		job.HelmVersion = 4
+		return r.Render(job)
+	}
 	rescue := &rescuer{release: release, unrendered: unrendered, result: &result, declared: job.Declared}
 	result.Merge(estimateAbsent(release, job.Object))
 	rescue.auditor = audit.Begin(release, &result)
@@ -138,9 +146,26 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	return roots, result
 }
 
-func (r *Renderer) newRelease(job Job, loaded *chart.Chart) *render.Release {
+// needsHelm4 reports whether Helm 3 fails on a release for want of a function, or where Helm 4 does not.
+func (r *Renderer) needsHelm4(job Job, release *render.Release) bool {
+	if !release.Chart.MayNeedHelm4() {
+		return false
+	}
+	_, failure := release.Render(render.Variant{})
+	if failure == nil || failure.NeedsNewerHelm {
+		return failure != nil
+	}
+	loaded, err := r.helm4.Load(job.FS, job.Chart)
+	if err != nil {
+		return false
+	}
+	_, failure = newRelease(job, loaded, r.helm4.Engine).Render(render.Variant{})
+	return failure == nil
+}
+
+func newRelease(job Job, loaded *chart.Chart, helm engine.Engine) *render.Release {
 	return &render.Release{
-		Engine: r.engine,
+		Engine: helm,
 		Settings: engine.Settings{
 			ReleaseName: job.ReleaseName,
 			Namespace:   job.Namespace,

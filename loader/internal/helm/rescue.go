@@ -150,6 +150,8 @@ func (r *rescuer) reportFailure(failure *render.Failure) {
 	switch {
 	case failure.Limit:
 		problem.Broken = true
+	case failure.NeedsNewerHelm:
+		problem.Hint, problem.Broken = "it needs Helm 4: give --helm-version 4, or no version", r.mustRender()
 	case release.Sample, release.HasOtherReleases && lacksValues:
 		return
 	case failure.Demanded && !release.Lenient:

@@ -1,6 +1,8 @@
 package index
 
 import (
+	"fmt"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -66,16 +68,18 @@ func (x *Index) Values(path string) Values {
 	if data, err := x.bytes(path); err != nil {
 		values.Err = err
 	} else {
-		values = recall(x.Memory, reading{purpose: "values", path: path}, data, func() Values { return parseValues(decode(path, data)) })
+		values = recall(x.Memory, reading{purpose: fmt.Sprint("values for Helm ", x.Config.HelmVersion), path: path}, data, func() Values {
+			return parseValues(decode(path, data), x.Config.HelmVersion)
+		})
 	}
 	x.values[path] = values
 	return values
 }
 
-func parseValues(text *tree.Text) Values {
+func parseValues(text *tree.Text, helmVersion int) Values {
 	values := Values{Text: text}
 	if !words.IsCiphertext(text.Content) {
-		values.Root, values.Err = chart.ParseValues(text)
+		values.Root, values.Err = chart.ParseValuesFile(text, helmVersion)
 	}
 	return values
 }

@@ -27,7 +27,7 @@ func listKeys(object *model.Object, root *tree.Node) (keys []model.ListKey) {
 	}
 	root.Walk(func(at tree.Visit) bool {
 		name := at.Name()
-		if skipsKey(object, name, len(at.Path)) || len(at.Path) > 0 && isManifest(at.Node) {
+		if skipsKey(object, name, len(at.Path)) || isContextDump(at.Node) || len(at.Path) > 0 && isManifest(at.Node) {
 			return false
 		}
 		if !entry.NamesTolerations(name) && !entry.Misspelt(name) || !entry.ListLike(at.Node) {

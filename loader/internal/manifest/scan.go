@@ -46,10 +46,15 @@ func (r Reader) scan(object *model.Object, root *tree.Node) {
 // isChartTest recognises a helm-unittest suite, whose values are made up on purpose.
 func isChartTest(root *tree.Node) bool { return root.Get("tests", "0").Has("asserts") }
 
+// isContextDump recognises what a chart's template prints for $: all its values, none of which is meant for this place.
+func isContextDump(node *tree.Node) bool {
+	return len(node.Pairs) > 2 && node.Has("Values") && node.Has("Release") && node.Has("Chart")
+}
+
 func (s scanner) enter(at tree.Visit) bool {
 	name, node := at.Name(), at.Node
 	switch {
-	case skipsKey(s.object, name, len(at.Path)):
+	case skipsKey(s.object, name, len(at.Path)), isContextDump(node):
 		return false
 	case s.holder != nil:
 		return s.enterKnownKind(at)

@@ -80,6 +80,7 @@ func (r *Renderer) chartJob(part *plan.Part, reader manifest.Reader) *helm.Job {
 		ReleaseName:      release.Name,
 		Namespace:        release.Namespace,
 		KubeVersion:      cmp.Or(release.KubeVersion, r.Index.Config.KubeVersion),
+		HelmVersion:      r.Index.Config.HelmVersion,
 		APIVersions:      slices.Concat(r.APIVersions, release.APIVersions),
 	}
 	// A sample's shortcuts hold for one file of values, and a script's trial may have any.
@@ -111,7 +112,7 @@ func (r *Renderer) overlayJob(overlay *plan.Overlay, reader manifest.Reader) *ku
 		Variables:    overlay.Variables,
 		Referred:     r.Index.Referred,
 		Named:        r.IsNamed(overlay),
-		Release:      helm.Job{KubeVersion: r.Index.Config.KubeVersion, APIVersions: r.APIVersions},
+		Release:      helm.Job{KubeVersion: r.Index.Config.KubeVersion, APIVersions: r.APIVersions, HelmVersion: r.Index.Config.HelmVersion},
 		Copies:       overlay.Copies,
 		Dependencies: overlay.Dependencies,
 	}

@@ -60,7 +60,7 @@ func flagged(in *input) []plan.Request {
 		r.Problems[i].Broken = true
 	}
 	for _, f := range chart.Files {
-		if isValueSet(chart, f) {
+		if isValueSet(in.Index, chart, f) {
 			r.Consumes = append(r.Consumes, f.Path)
 		}
 	}

@@ -11,10 +11,16 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
-var valueSetName = regexp.MustCompile(`^(ci/[^/]+|values[-._][^/]+|[^/]+[-._]values)\.ya?ml$`)
+var valueSetName = regexp.MustCompile(`^(ci/[^/]+|values[-._][^/]+|[^/]+[-._]values|(values|envs?|environments)/([^/]+|[^/]+/values[^/]*))\.ya?ml$`)
 
-func isValueSet(chart *index.Chart, f *index.File) bool {
-	return valueSetName.MatchString(model.Relative(chart.Path, f.Path))
+func isValueSet(files *index.Index, chart *index.Chart, f *index.File) bool {
+	name := model.Relative(chart.Path, f.Path)
+	folder, _, isInFolder := strings.Cut(name, "/")
+	// A template that reads the folder takes its files for data.
+	isReadBy := func(template *index.File) bool {
+		return strings.Contains(model.Relative(chart.Path, template.Path), "templates/") && strings.Contains(files.Content(template.Path), `"`+folder+"/")
+	}
+	return valueSetName.MatchString(name) && (!isInFolder || folder == "ci" || !slices.ContainsFunc(chart.Files, isReadBy))
 }
 
 // valueSets asks for each chart's defaults, and for a release of each values file beside it that no other release uses.
@@ -62,7 +68,7 @@ func (in *input) setsOf(chart *index.Chart, used map[string]bool) (sets []*draft
 	onePlaces := false
 	for _, f := range chart.Files {
 		name := model.Relative(chart.Path, f.Path)
-		if f.Consumed || used[f.Path] || !isValueSet(chart, f) || strings.Contains(name, "schema") {
+		if f.Consumed || used[f.Path] || !isValueSet(in.Index, chart, f) || strings.Contains(name, "schema") {
 			continue
 		}
 		values := in.Values(f.Path)

@@ -16,6 +16,8 @@ type Auditor struct {
 	result  *manifest.Result
 	// misfilled means that a field is filled from the wrong value. Later faults may follow from that, so none is blamed.
 	misfilled bool
+	// asIs is the release's own render.
+	asIs trial
 }
 
 // Begin makes the checks that need no render.
@@ -36,16 +38,23 @@ func (a *Auditor) Finish(documents []*render.Document) {
 		result.Merge(release.Reader.Losses(layer.Root))
 	}
 	result.Unread = append(result.Unread, unreadValues(release, a.misfilled)...)
+	a.findMisspeltReads()
 	noteDormantLists(release, documents, result)
 	result.Objects = append(result.Objects, replacedLists(release)...)
 	probes := offeredProbes(release)
-	result.Breaks = append(result.Breaks, wrongGuards(release, probes)...)
+	sites := sitesOf(release, probes)
+	result.Breaks = append(result.Breaks, wrongGuards(release, probes, sites)...)
 	if a.misfilled {
 		return
 	}
-	probed, breaks := probeEmptyValues(release, probes)
+	a.asIs = judge(release, documents, nil)
+	probed, breaks := probeEmptyValues(release, probes, a.asIs)
 	result.Breaks = append(result.Breaks, breaks...)
-	if isWhole := len(release.SetAside) == 0 && len(release.Stubs) == 0; isWhole {
-		result.Missed = append(result.Missed, missedPods(release, documents, probed)...)
+	if len(release.Stubs) > 0 {
+		return // what the absent chart prints is unknown
+	}
+	a.applySchemas(a.examineSites(sites, probed))
+	if len(release.SetAside) == 0 {
+		result.Missed = append(result.Missed, missedPods(release, a.asIs, probed)...)
 	}
 }

@@ -15,43 +15,113 @@ import (
 )
 
 // missedPods finds the pods that no value can give tolerations, when others get them from the user or from a probe.
-func missedPods(release *render.Release, documents []*render.Document, probed trial) []model.MissedPod {
-	objects := judge(release, documents, nil).objects
+func missedPods(release *render.Release, asIs, probed trial) (missed []model.MissedPod) {
 	probedDocuments := probed.receivers(probePrefix)
-	isFromUser := func(t *model.Toleration) bool { return isUsers(release.Values, t) }
+	isFromUser := func(t *model.Toleration) bool { return isUsers(release.Values, t) && !release.Sample }
 	isFromValues := func(t *model.Toleration) bool { return !release.Chart.InTemplate(t.Span) }
-
-	// example names an object that does get tolerations, and given is the first toleration that the user gave.
-	var example model.MissedPod
-	var given *model.Toleration
+	var examples []example
 	var unreached []*render.Document
-	for _, document := range documents {
+	for _, document := range asIs.documents {
 		isReached := slices.Contains(probedDocuments, document.ID)
-		for _, object := range objects[document.ID] {
-			if found := findEntry(object, isFromUser); found != nil && given == nil && !release.Sample {
-				given = found
-				example = model.MissedPod{Reached: object.ObjectRef, SetAt: found.Span}
-			}
-			isReached = isReached || findEntry(object, isFromValues) != nil
-			if isReached && example.Reached.Kind == "" {
-				example.Reached = object.ObjectRef
+		for _, object := range asIs.objects[document.ID] {
+			if isReached = isReached || findEntry(object, isFromValues) != nil; isReached {
+				examples = append(examples, example{document, object.ObjectRef, findEntry(object, isFromUser)})
 			}
 		}
 		if !isReached {
 			unreached = append(unreached, document)
 		}
 	}
-	if example.Reached.Kind == "" {
+	if len(examples) == 0 {
 		return nil
 	}
-
-	var missed []model.MissedPod
 	for _, document := range unreached {
-		for _, object := range objects[document.ID] {
-			if needsTolerations(object, given) && !mayTakeTolerations(release, document.Template, object) {
-				example.Object = object
-				example.Test = document.IsTest()
-				missed = append(missed, example)
+		nearest := nearestExample(examples, document)
+		for _, object := range asIs.objects[document.ID] {
+			if needsTolerations(object, nearest.given) && !mayTakeTolerations(release, document.Template, object) {
+				missed = append(missed, nearest.misses(document, object))
+			}
+		}
+	}
+	missed = append(missed, missedByGlobal(release, asIs, examples, missed)...)
+	return append(missed, hooksThatAreOff(release, asIs, examples)...)
+}
+
+// example is an object that does get tolerations.
+type example struct {
+	document *render.Document
+	object   model.ObjectRef
+	// given is the first entry that it has from the user, or nil.
+	given *model.Toleration
+}
+
+// nearestExample prefers a pod of the document's own chart or of one above it. A list for another subchart is not meant for it.
+func nearestExample(examples []example, document *render.Document) example {
+	related := slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return !document.IsWithin(e.document) })
+	if len(related) == 0 {
+		return example{object: examples[0].object}
+	}
+	return related[max(slices.IndexFunc(related, func(e example) bool { return e.given != nil }), 0)]
+}
+
+func (e example) misses(document *render.Document, object *model.Object) model.MissedPod {
+	source := document.Template.Source
+	pod := model.MissedPod{Object: object, Reached: e.object, Test: document.IsTest()}
+	pod.BlocksInstall = document.BlocksInstall() && !source.Fetched && source.Member == ""
+	if e.given != nil {
+		pod.SetAt = e.given.Span
+	}
+	return pod
+}
+
+// missedByGlobal finds the pods that are left with no tolerations, when the user's global list reaches others.
+func missedByGlobal(release *render.Release, asIs trial, examples []example, known []model.MissedPod) (missed []model.MissedPod) {
+	global := release.Values.SetAt([]string{"global", "tolerations"})
+	isGlobal := func(t *model.Toleration) bool {
+		return global.Contains(t.Span) || global.File() == "" && strings.Contains(t.Span.Origin().Note, "global.tolerations")
+	}
+	at := slices.IndexFunc(examples, func(e example) bool { return !global.IsZero() && e.given != nil && isGlobal(e.given) })
+	if at < 0 {
+		return nil
+	}
+	for _, document := range asIs.documents {
+		for _, object := range asIs.objects[document.ID] {
+			isKnown := slices.ContainsFunc(known, func(other model.MissedPod) bool { return other.Object == object })
+			hasNone := findEntry(object, func(*model.Toleration) bool { return true }) == nil
+			if hasNone && !isKnown && needsTolerations(object, nil) {
+				pod := examples[at].misses(document, object)
+				pod.ByGlobal = true
+				missed = append(missed, pod)
+			}
+		}
+	}
+	return missed
+}
+
+// hooksThatAreOff switches on each hook that the defaults leave out and that prints no list.
+func hooksThatAreOff(release *render.Release, asIs trial, examples []example) (missed []model.MissedPod) {
+	reads := release.Chart.Reads()
+	for _, template := range release.Chart.Templates {
+		isOn := slices.ContainsFunc(asIs.documents, func(document *render.Document) bool { return document.Template == template })
+		isHook := strings.Contains(template.Text().Content, "helm.sh/hook")
+		if !release.Bare || isOn || !isHook || len(reads.Pods[template]) == 0 || len(reads.Printers(template, nil)) > 0 {
+			continue
+		}
+		on := newSwitches(release.Values)
+		if !on.requireUse(release, reads.Pods[template][0], slices.Clone) {
+			continue
+		}
+		t := tryVariant(release, render.Variant{Only: map[*chart.File]bool{template: true}, Overrides: on.changes(), APIVersions: on.apis, Lenient: true})
+		for _, document := range t.documents {
+			for _, object := range t.objects[document.ID] {
+				kind := strings.Index("\n"+template.Text().Content, "\nkind: "+object.Kind)
+				if kind < 0 || !document.BlocksInstall() {
+					continue
+				}
+				object.Span = template.Text().LineSpan(template.Text().LineAt(kind))
+				if needsTolerations(object, nil) && !mayTakeTolerations(release, template, object) {
+					missed = append(missed, nearestExample(examples, document).misses(document, object))
+				}
 			}
 		}
 	}

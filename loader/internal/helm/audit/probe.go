@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
 )
@@ -26,11 +27,11 @@ type probe struct {
 // shapes returns the probe as the chart's default suggests, and then in the other shapes that charts ask for.
 func (p probe) shapes() []values.Override {
 	one := func() any {
-		return map[string]any{"key": p.key, "operator": "Equal", "value": "probe", "effect": "NoSchedule"}
+		return map[string]any{"key": p.key, "operator": "Equal", "value": p.key, "effect": "NoSchedule"}
 	}
 	list := []any{one()}
 	keys := []any{p.key}
-	text := fmt.Sprintf("- key: %s\n  operator: Equal\n  value: probe\n  effect: NoSchedule\n", p.key)
+	text := fmt.Sprintf("- key: %s\n  operator: Equal\n  value: %[1]s\n  effect: NoSchedule\n", p.key)
 	var shapes []any
 	switch p.declared {
 	case tree.List:
@@ -47,6 +48,18 @@ func (p probe) shapes() []values.Override {
 		overrides[i] = values.Override{Path: p.path, Value: shape}
 	}
 	return overrides
+}
+
+// entry is the probe as it should come out.
+func (p probe) entry() *model.Toleration {
+	return &model.Toleration{
+		Key: model.Field{Text: p.key}, Operator: model.Field{Text: model.Equal}, Value: model.Field{Text: p.key}, Effect: model.Field{Text: model.NoSchedule},
+	}
+}
+
+// gave reports whether an entry comes from the probe, whose mark is in two fields since a template may drop one.
+func (p probe) gave(printed *model.Toleration) bool {
+	return printed.Key.Text == p.key || printed.Value.Text == p.key
 }
 
 func (p probe) set() values.Override { return p.shapes()[0] }
@@ -131,7 +144,7 @@ func switchesFor(release *render.Release, value []string) []values.Override {
 
 // probeEmptyValues sets all empty values at once, and then alone each that this does not clear.
 // It returns the render with all of them, and the templates that break.
-func probeEmptyValues(release *render.Release, offered []probe) (trial, []model.TemplateBreak) {
+func probeEmptyValues(release *render.Release, offered []probe, asIs trial) (trial, []model.TemplateBreak) {
 	var empty []probe
 	var probes, switches []values.Override
 	for _, p := range offered {
@@ -146,10 +159,12 @@ func probeEmptyValues(release *render.Release, offered []probe) (trial, []model.
 	}
 	all := try(release, switches, probes...)
 	var breaks []model.TemplateBreak
+	faults := all.beyond(asIs)
+	isTried := map[valueOfChart]bool{}
 	for _, p := range empty {
-		// A value that another overrides shows only when it is set alone.
-		isHidden := len(empty) > 1 && !release.Sample && len(all.receivers(p.key)) == 0
-		if !all.isClean() || isHidden {
+		isSuspect := mayComeFrom(release, faults, p) || release.Bare && all.isOverridden(release, p)
+		if own := ownName(release, p.path); isSuspect && !isTried[own] {
+			isTried[own] = true
 			breaks = append(breaks, probeAlone(release, p)...)
 		}
 	}
@@ -157,6 +172,32 @@ func probeEmptyValues(release *render.Release, offered []probe) (trial, []model.
 		all = try(release, probes)
 	}
 	return all, breaks
+}
+
+// valueOfChart is the same for a value under each alias of its chart.
+type valueOfChart struct {
+	chart *chart.Chart
+	path  string
+}
+
+func ownName(release *render.Release, path []string) valueOfChart {
+	scopes := release.Chart.Reads().Scopes
+	scope := scopes[slices.IndexFunc(scopes, func(scope chart.Scope) bool { return values.HasPrefix(path, scope.Prefix) })]
+	return valueOfChart{scope.Chart, pathKey(path[len(scope.Prefix):])}
+}
+
+// mayComeFrom reports whether one of some faults is in a template that reads a value.
+func mayComeFrom(release *render.Release, faults []fault, p probe) bool {
+	reads := release.Chart.Reads()
+	return slices.ContainsFunc(faults, func(f fault) bool { return f.template == nil || reads.Covers(reads.ByTemplate[f.template], p.path) })
+}
+
+// isOverridden reports whether a template that prints a value has given another probe in its place.
+// Such a value shows only when it is set alone.
+func (t trial) isOverridden(release *render.Release, p probe) bool {
+	return len(t.receivers(p.key)) == 0 && slices.ContainsFunc(t.documents, func(document *render.Document) bool {
+		return strings.Contains(t.outputs[document.Template], probePrefix) && len(printers(release.Chart.Reads(), document.Template, p.path)) > 0
+	})
 }
 
 func probeAlone(release *render.Release, p probe) []model.TemplateBreak {

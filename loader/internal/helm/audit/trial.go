@@ -16,6 +16,22 @@ type trial struct {
 	failure *render.Failure
 	faults  []fault
 	objects map[render.DocumentID][]*model.Object
+	// overrides made the render. documents are its own, and outputs holds the text of each template that has printed some.
+	overrides []values.Override
+	documents []*render.Document
+	outputs   map[*chart.File]string
+}
+
+// entryOf returns an entry that a template has given, or nil.
+func (t trial) entryOf(template *chart.File, wanted func(*model.Toleration) bool) *model.Toleration {
+	for _, document := range t.documents {
+		for _, object := range t.objects[document.ID] {
+			if document.Template == template && findEntry(object, wanted) != nil {
+				return findEntry(object, wanted)
+			}
+		}
+	}
+	return nil
 }
 
 // fault is something that Helm or Kubernetes would refuse.
@@ -38,12 +54,24 @@ func syntaxOutcome(document *render.Document) string {
 
 // try renders the templates that may hold pods, with base and then more laid over the release's values.
 func try(release *render.Release, base []values.Override, more ...values.Override) trial {
-	documents, failure := release.Render(render.Variant{Only: release.PodTemplates(), Overrides: slices.Concat(base, more)})
-	return judge(release, documents, failure)
+	return tryVariant(release, render.Variant{Only: release.PodTemplates(), Overrides: slices.Concat(base, more)})
+}
+
+func tryVariant(release *render.Release, variant render.Variant) trial {
+	outputs := map[*chart.File]string{}
+	variant.Observe = func(template *chart.File, content string) {
+		if strings.Contains(content, "kind") {
+			outputs[template] += content
+		}
+	}
+	documents, failure := release.Render(variant)
+	t := judge(release, documents, failure)
+	t.overrides, t.outputs = variant.Overrides, outputs
+	return t
 }
 
 func judge(release *render.Release, documents []*render.Document, failure *render.Failure) trial {
-	t := trial{failure: failure, objects: map[render.DocumentID][]*model.Object{}}
+	t := trial{failure: failure, documents: documents, objects: map[render.DocumentID][]*model.Object{}}
 	mayComeFromValue := failure != nil && !failure.Demanded && !failure.Parsing && !failure.Limit
 	if mayComeFromValue {
 		t.faults = []fault{{template: failure.Template, outcome: failureOutcome(failure), fatal: true, span: failure.Span}}

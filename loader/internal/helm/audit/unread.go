@@ -64,16 +64,26 @@ func shouldBeRead(top *chart.Chart, value values.Written, misfilled bool) bool {
 	if mayBeFor(top, value.Path, hasUnknownReads) {
 		return false
 	}
+	// A chart without a template is test data or a placeholder, and nobody expects pods of it.
+	if !slices.ContainsFunc(top.Reads().Scopes, func(scope chart.Scope) bool { return len(scope.Templates) > 0 }) {
+		return false
+	}
 	if value.User {
 		return values.HoldsEntries(value.Node)
 	}
 	// A chart from elsewhere answers for its own values, and a field that is filled from the wrong one is reported there.
 	isPackedSubchart := value.Key.Span.Origin().Member != "" && len(value.Prefix) > 0
-	if isPackedSubchart || value.OfLocalDependency || misfilled {
+	if isPackedSubchart || value.OfLocalDependency || misfilled || !chartOf(top, value).MakesWorkloads() {
 		return false
 	}
 	isEmptyOffer := value.Node.Empty() && (value.Node.Is(tree.List) || !entry.Misspelt(value.Key.Text))
 	return isEmptyOffer || values.HoldsEntries(value.Node)
+}
+
+// chartOf returns the chart whose defaults hold a value.
+func chartOf(top *chart.Chart, value values.Written) *chart.Chart {
+	scopes := top.Reads().Scopes
+	return scopes[slices.IndexFunc(scopes, func(scope chart.Scope) bool { return slices.Equal(scope.Prefix, value.Prefix) })].Chart
 }
 
 // mayBeFor reports whether a value is meant for a subchart of some sort, as a global one may always be.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
@@ -58,20 +59,13 @@ func isMisfilled(use flow.Use, all []flow.Use) bool {
 }
 
 // wrongGuards finds the lists that are printed only if another is set.
-func wrongGuards(release *render.Release, offered []probe) []model.TemplateBreak {
-	var breaks []model.TemplateBreak
-	for _, printed := range offered {
-		isTried := map[string]bool{}
-		for _, use := range printers(release.Chart.Reads(), nil, printed.path) {
-			for _, guard := range use.Guards {
-				tested, found := otherListTested(guard, printed, offered)
-				if !found || isTried[tested.key] {
-					continue
-				}
-				isTried[tested.key] = true
-				if dependsOn(release, printed, tested) {
-					breaks = append(breaks, blameGuard(release.Values, guard, printed, tested))
-				}
+func wrongGuards(release *render.Release, offered []probe, sites []site) (breaks []model.TemplateBreak) {
+	for _, s := range sites {
+		for _, guard := range s.use.Guards {
+			tested, found := otherListTested(guard, s.probe, offered)
+			if found && s.isReachable() && dependsOn(release, s, tested) {
+				breaks = append(breaks, blameGuard(release, guard, s, tested))
+				break
 			}
 		}
 	}
@@ -91,28 +85,40 @@ func otherListTested(guard flow.Guard, printed probe, offered []probe) (probe, b
 }
 
 // dependsOn confirms with two renders that one list reaches more pods when another is set.
-func dependsOn(release *render.Release, printed, tested probe) bool {
+func dependsOn(release *render.Release, s site, tested probe) bool {
 	byDefault := release.Values.Default(tested.path)
 	isNeverPrinted := len(printers(release.Chart.Reads(), nil, tested.path)) == 0
 	mayBeSwitch := byDefault.Is(tree.Null) && tested.path[len(tested.path)-1] != "tolerations" && isNeverPrinted
 	if !byDefault.Empty() || mayBeSwitch {
 		return false
 	}
-	base := append(switchesFor(release, printed.path), printed.set())
-	alone := try(release, base, tested.cleared())
-	both := try(release, base, tested.set())
-	return alone.isClean() && len(both.receivers(printed.key)) > len(alone.receivers(printed.key))
+	with := func(other values.Override) trial {
+		overrides := append(s.on.changes(), s.probe.set(), other)
+		return tryVariant(release, render.Variant{Only: map[*chart.File]bool{s.template: true}, Overrides: overrides, APIVersions: s.on.apis, Lenient: true})
+	}
+	alone := with(tested.cleared())
+	return alone.isClean() && len(with(tested.set()).receivers(s.probe.key)) > len(alone.receivers(s.probe.key))
 }
 
-func blameGuard(stack *values.Stack, guard flow.Guard, printed, tested probe) model.TemplateBreak {
+func blameGuard(release *render.Release, guard flow.Guard, s site, tested probe) model.TemplateBreak {
+	stack, printed, reads := release.Values, s.probe, release.Chart.Reads()
 	broken := model.TemplateBreak{
 		Span:    guard.Site.Span(),
 		Path:    tree.Dotted(printed.path),
 		Outcome: fmt.Sprintf("it is left out unless %s is set too, because this condition tests that list", tree.Dotted(tested.path)),
 		Hint:    "test " + tree.Dotted(printed.path) + " here",
 	}
-	if stack.SetAt(tested.path).IsZero() {
+	// If the tested list is printed nowhere and the other has a place of its own, the condition is the line that is right.
+	if len(printers(reads, nil, tested.path)) == 0 && len(printers(reads, nil, printed.path)) > 1 {
+		broken.Path, broken.SetAt = tree.Dotted(tested.path), stack.SetAt(tested.path)
+		broken.Outcome = fmt.Sprintf("the pod does not get it, because the block under this condition prints %s", tree.Dotted(printed.path))
+		broken.Hint = fmt.Sprintf("print %s on line %d", broken.Path, s.use.Site.Span().Line)
+	} else if stack.SetAt(tested.path).IsZero() {
 		broken.SetAt = stack.SetAt(printed.path)
+	}
+	isOn := !slices.ContainsFunc(s.on.changes(), func(change values.Override) bool { return !slices.Equal(change.Path, tested.path) })
+	if !isOn {
+		broken.SetAt = model.Span{}
 	}
 	return broken
 }

@@ -17,7 +17,7 @@ const (
 // Cache keeps the charts that were used last, and serves one only while its files are unchanged.
 // It is not safe for concurrent use.
 type Cache struct {
-	engine engine.Engine
+	Engine engine.Engine
 	// entries run from the most recently used to the least.
 	entries []cached
 }
@@ -32,7 +32,7 @@ type cached struct {
 }
 
 // NewCache returns an empty cache of charts for one engine.
-func NewCache(helm engine.Engine) *Cache { return &Cache{engine: helm} }
+func NewCache(helm engine.Engine) *Cache { return &Cache{Engine: helm} }
 
 // Load returns the chart in a folder or an archive. With an error it may still return the part that could be read.
 // The view's record gets all that the chart was read from, whether or not it is read again.
@@ -43,7 +43,7 @@ func (c *Cache) Load(fsys vfs.FS, location Location) (*Chart, error) {
 		return kept.chart, nil
 	}
 	recording, record := fsys.Recording()
-	loaded, err := assembler{fsys: recording, engine: c.engine}.load(location)
+	loaded, err := assembler{fsys: recording, engine: c.Engine}.load(location)
 	fsys.Include(record)
 	if err == nil {
 		c.keep(cached{Location: location, area: fsys.Paths, record: record, chart: loaded})

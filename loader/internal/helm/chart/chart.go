@@ -3,10 +3,13 @@ package chart
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
+	"github.com/kubetaint/kubetaint/loader/internal/operators"
 )
 
 // Chart is a loaded chart. Many releases share one, so nothing may change it or its nodes.
@@ -109,6 +112,28 @@ func (c *Chart) IsFetched(value []string) bool {
 	return slices.ContainsFunc(c.Reads().Scopes, func(scope Scope) bool {
 		return scope.Copy != "" && len(scope.Prefix) <= len(value) && slices.Equal(scope.Prefix, value[:len(scope.Prefix)])
 	})
+}
+
+type mayNeedHelm4 bool
+
+// MayNeedHelm4 reports whether a template or a default names a function that Helm 3 lacks, or looks at Helm's version.
+func (c *Chart) MayNeedHelm4() bool {
+	mentions := func(file *File) bool {
+		return bool(Derived(file, func(text *tree.Text) mayNeedHelm4 { return mayNeedHelm4(engine.MayNeedHelm4(text.Content)) }))
+	}
+	isTemplated := func(text *tree.Text) bool { return engine.MayNeedHelm4(text.Content) }
+	return slices.ContainsFunc(c.Templates, mentions) || slices.ContainsFunc(templatedStrings(c.Values), isTemplated) ||
+		slices.ContainsFunc(c.Subcharts, (*Chart).MayNeedHelm4)
+}
+
+// MakesWorkloads reports whether a template of the chart or a subchart may give a pod, or a resource that an operator makes pods from.
+func (c *Chart) MakesWorkloads() bool {
+	mayGivePods := func(template *File) bool {
+		content := template.Text().Content
+		return strings.Contains(content, "containers") || operators.Mentioned(content) || words.MentionsPlacement(content)
+	}
+	return slices.ContainsFunc(c.Templates, mayGivePods) ||
+		slices.ContainsFunc(c.Dependencies(), func(d Dependency) bool { return d.Chart == nil || d.Chart.MakesWorkloads() })
 }
 
 // InTemplate reports whether a span is in a template.

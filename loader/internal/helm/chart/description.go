@@ -107,3 +107,21 @@ func ParseValues(text *tree.Text) (*tree.Node, error) {
 	}
 	return root, nil
 }
+
+// ParseValuesFile is ParseValues for a version of Helm. Helm 3 reads the first document of a file, and Helm 4 merges them all.
+func ParseValuesFile(text *tree.Text, helmVersion int) (*tree.Node, error) {
+	root, err := ParseValues(text)
+	if err != nil || helmVersion != 4 || len(text.Documents()) < 2 {
+		return root, err
+	}
+	for _, document := range text.Documents() {
+		later, err := document.Parse()
+		if err != nil {
+			return nil, err
+		}
+		if later.Is(tree.Map) && later.Span.Line > root.Span.Line {
+			root = tree.Merge(root, later, tree.ReplaceLists)
+		}
+	}
+	return root, nil
+}

@@ -70,7 +70,7 @@ func (a assembler) assemble(files []*File, depth int) (*Chart, error) {
 		case file.Name == "Chart.yaml", file.Name == "requirements.yaml":
 			metadataFiles = append(metadataFiles, file)
 		case file.Name == "values.yaml":
-			c.Values, valuesErr = parseDefaults(file)
+			c.Values, valuesErr = parseDefaults(file, a.engine.Major())
 		case top == "templates":
 			c.Templates = append(c.Templates, file)
 		case isInSubchart:
@@ -91,8 +91,8 @@ func (a assembler) assemble(files []*File, depth int) (*Chart, error) {
 	return c, nil
 }
 
-func parseDefaults(file *File) (*tree.Node, error) {
-	root, err := ParseValues(file.Text())
+func parseDefaults(file *File, helmVersion int) (*tree.Node, error) {
+	root, err := ParseValuesFile(file.Text(), helmVersion)
 	fault, failed := errors.AsType[*tree.Error](err)
 	if failed && manifest.IsLoadError(file.Text().Content, fault) {
 		return nil, BrokenValuesError{err}

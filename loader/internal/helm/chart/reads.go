@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 )
 
@@ -17,8 +18,11 @@ type Reads struct {
 	// ByTemplate is what each of the pod templates reads, and ByPods is all of that together.
 	ByTemplate map[*File][]flow.Use
 	ByPods     []flow.Use
+	// Pods holds where each of them writes containers, and under which conditions.
+	Pods map[*File][]flow.Use
 
-	program *flow.Program
+	program  *flow.Program
+	printers map[*File]map[string][]flow.Use
 	// byOthers is nil until a value seems unread.
 	byOthers []flow.Use
 }
@@ -38,7 +42,8 @@ func (c *Chart) Reads() *Reads {
 }
 
 func newReads(top *Chart) *Reads {
-	r := &Reads{PodTemplates: map[*File]bool{}, ByTemplate: map[*File][]flow.Use{}}
+	r := &Reads{PodTemplates: map[*File]bool{}, ByTemplate: map[*File][]flow.Use{}, Pods: map[*File][]flow.Use{}}
+	r.printers = map[*File]map[string][]flow.Use{}
 	r.addScope(top, nil)
 	var texts []*tree.Text
 	for _, scope := range r.Scopes {
@@ -52,7 +57,8 @@ func newReads(top *Chart) *Reads {
 			if scope.Metadata.Library || !template.mayHoldPods() {
 				continue
 			}
-			uses := r.uses(template, scope)
+			uses, pods := r.uses(template, scope)
+			r.Pods[template] = append(r.Pods[template], pods...)
 			r.PodTemplates[template] = true
 			r.ByTemplate[template] = append(r.ByTemplate[template], uses...)
 			r.ByPods = append(r.ByPods, uses...)
@@ -73,12 +79,25 @@ func (r *Reads) addScope(c *Chart, prefix []string) flow.Scope {
 }
 
 // uses takes a template that does not parse to read everything, since what it reads is unknown.
-func (r *Reads) uses(template *File, scope Scope) []flow.Use {
-	uses, parses := r.program.Uses(template.Text(), scope.Scope)
+func (r *Reads) uses(template *File, scope Scope) (uses, pods []flow.Use) {
+	uses, pods, parses := r.program.Uses(template.Text(), scope.Scope)
 	if !parses {
-		return []flow.Use{{Whole: true}}
+		return []flow.Use{{Whole: true}}, nil
 	}
-	return uses
+	return uses, pods
+}
+
+// Printers returns the uses by which a template prints tolerations, or a part of them, under one alias of its chart.
+func (r *Reads) Printers(template *File, scope []string) []flow.Use {
+	if r.printers[template] == nil {
+		r.printers[template] = map[string][]flow.Use{}
+		for _, use := range r.ByTemplate[template] {
+			if alias := strings.Join(use.Scope, "."); use.Whole && slices.ContainsFunc(use.Path, entry.NamesTolerations) {
+				r.printers[template][alias] = append(r.printers[template][alias], use)
+			}
+		}
+	}
+	return r.printers[template][strings.Join(scope, ".")]
 }
 
 // ByOthers returns what the rest of the chart reads: its other templates, and the files and defaults that tpl may run.
@@ -90,7 +109,8 @@ func (r *Reads) ByOthers() []flow.Use {
 	for _, scope := range r.Scopes {
 		for _, template := range scope.Templates {
 			if !r.PodTemplates[template] && !template.IsPartial() {
-				r.byOthers = append(r.byOthers, r.uses(template, scope)...)
+				uses, _ := r.uses(template, scope)
+				r.byOthers = append(r.byOthers, uses...)
 			}
 		}
 		var texts []*tree.Text
@@ -120,7 +140,7 @@ func (r *Reads) usesInEachScope(program *flow.Program, texts []*tree.Text) []flo
 	var uses []flow.Use
 	for _, text := range texts {
 		for _, scope := range r.Scopes {
-			found, _ := program.Uses(text, scope.Scope)
+			found, _, _ := program.Uses(text, scope.Scope)
 			uses = append(uses, found...)
 		}
 	}

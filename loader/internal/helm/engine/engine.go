@@ -2,8 +2,16 @@
 // so that each major version of Helm can stand behind the same interface.
 package engine
 
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
 // Engine is one major version of Helm. It reads no file and uses no network.
 type Engine interface {
+	// Major returns the version.
+	Major() int
 	// ReadMetadata parses and validates Chart.yaml and, if there is one, requirements.yaml.
 	ReadMetadata(files []File) (Metadata, error)
 	// Render returns the outputs in the order of their names. It may change the values of the request.
@@ -42,6 +50,12 @@ type Settings struct {
 	APIVersions                         []string
 }
 
+func (s Settings) releaseName() string { return cmp.Or(s.ReleaseName, "release-name") }
+func (s Settings) namespace() string   { return cmp.Or(s.Namespace, "default") }
+
+// skipSchema keeps Helm from validating values, which would fetch a schema's remote references.
+const skipSchema = true
+
 // Request is one render.
 type Request struct {
 	Settings
@@ -57,6 +71,13 @@ type Output struct {
 	Name       string
 	TemplateID int
 	Content    string
+}
+
+func outputsOf(contents map[string]string, idByName map[string]int) (outputs []Output) {
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		outputs = append(outputs, Output{Name: name, TemplateID: idByName[name], Content: contents[name]})
+	}
+	return outputs
 }
 
 // Failure is why Helm gave up on a render.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 
@@ -19,6 +18,8 @@ const defaultKubeVersion = "v1.37.0"
 func Helm3() Engine { return helm3{} }
 
 type helm3 struct{}
+
+func (helm3) Major() int { return 3 }
 
 func (helm3) ReadMetadata(files []File) (Metadata, error) {
 	var buffered []*loader.BufferedFile
@@ -44,13 +45,9 @@ func (h helm3) Render(request Request) ([]Output, *Failure) {
 	h.nameTemplates(top, idByFile, idByName)
 	contents, err := helmengine.Engine{LintMode: request.Lenient}.Render(top, renderValues)
 	if err != nil {
-		return nil, h.explain(err.Error(), idByName)
+		return nil, explain(err.Error(), idByName)
 	}
-	var outputs []Output
-	for _, name := range slices.Sorted(maps.Keys(contents)) {
-		outputs = append(outputs, Output{Name: name, TemplateID: idByName[name], Content: contents[name]})
-	}
-	return outputs, nil
+	return outputsOf(contents, idByName), nil
 }
 
 // instantiate must copy the metadata, since Helm changes what it is given.
@@ -92,13 +89,7 @@ func (helm3) renderValues(top *helmchart.Chart, request Request) (chartutil.Valu
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *version
 	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, request.APIVersions)
-	options := chartutil.ReleaseOptions{
-		Name:      cmp.Or(request.ReleaseName, "release-name"),
-		Namespace: cmp.Or(request.Namespace, "default"),
-		Revision:  1,
-		IsInstall: true,
-	}
-	const skipSchema = true // validation would fetch remote references
+	options := chartutil.ReleaseOptions{Name: request.releaseName(), Namespace: request.namespace(), Revision: 1, IsInstall: true}
 	return chartutil.ToRenderValuesWithSchemaValidation(top, request.Values, options, capabilities, skipSchema)
 }
 

@@ -21,11 +21,20 @@ func (w *walker) call(function string, command *parse.CommandNode, arguments []s
 	first, last := arguments[0], arguments[len(arguments)-1]
 	switch function {
 	case "not", "empty", "eq", "ne", "lt", "le", "gt", "ge", "len", "kindIs", "kindOf", "typeIs", "typeOf", "keys", "has", "fail":
-		return opaque
+		return decided(tested(function, arguments))
+	case "contains":
+		w.escape(arguments...)
+		return decided(tested(function, arguments))
 	case "hasKey":
-		w.touch(first.child(last.keys()...))
-		return opaque
-	case "default", "coalesce", "or", "and", "ternary", "required", "deepCopy":
+		return decided(w.touch(first.child(last.keys()...)).truth())
+	case "and":
+		return joined(All, arguments)
+	case "or":
+		return joined(OneOf, arguments)
+	case "lower", "upper", "trim", "toString", "int", "int64", "float64":
+		w.escape(arguments...)
+		return converted(first)
+	case "default", "coalesce", "ternary", "required", "deepCopy":
 		return union(arguments...)
 	case "omit", "pick", "unset":
 		return first
@@ -65,6 +74,17 @@ func (w *walker) call(function string, command *parse.CommandNode, arguments []s
 	return union(slices.DeleteFunc(union(arguments...), func(part *atom) bool { return part.text != nil }), opaque)
 }
 
+// converted is what a function gives that keeps a word or a number much as it is. A constant is no longer a sure key.
+func converted(s symbol) symbol {
+	result := slices.Clone(s)
+	for i, part := range result {
+		if part.text != nil {
+			result[i] = &atom{id: "~" + part.id, literal: part.literal}
+		}
+	}
+	return result
+}
+
 func (w *walker) descend(s symbol, steps []symbol) symbol {
 	for _, step := range steps {
 		s = s.child(step.keys()...)
@@ -93,7 +113,7 @@ func isFresh(node parse.Node) bool {
 }
 
 func isContext(s symbol) bool {
-	return !slices.ContainsFunc(s, func(part *atom) bool { return !part.context })
+	return !slices.ContainsFunc(s, func(part *atom) bool { return !part.context && !part.isOperand })
 }
 
 // tpl runs a template that is spelt out. Those in values and files are read in their own right, with a chart's context.

@@ -16,6 +16,8 @@ import (
 type Use struct {
 	// Path leads from the top chart's values.
 	Path []string
+	// Scope is the path of the values of the template's own chart.
+	Scope []string
 	// Whole means that all below the path is read too, as when it is printed.
 	Whole bool
 	// Site is the action that prints the value, and Field the last key that was written before it.
@@ -27,10 +29,11 @@ type Use struct {
 	Guards []Guard
 }
 
-// Guard is an if, a with or a range, and the values that it looks at.
+// Guard is a branch of an if, a with or a range. An else has no paths, which are the values that the test looks at.
 type Guard struct {
 	Site  Place
 	Paths [][]string
+	Holds Condition
 }
 
 // Place is an offset in a template.
@@ -123,16 +126,16 @@ func (p *Program) parse(text *tree.Text) *parse.ListNode {
 	return root
 }
 
-// Uses returns what a template of one chart reads, and whether it parses.
-func (p *Program) Uses(text *tree.Text, scope Scope) ([]Use, bool) {
+// Uses returns what a template of one chart reads, where it writes a pod's containers, and whether it parses.
+func (p *Program) Uses(text *tree.Text, scope Scope) (uses, pods []Use, parses bool) {
 	root := p.parse(text)
 	if root == nil {
-		return nil, false
+		return nil, nil, false
 	}
-	w := &walker{program: p, seen: map[string]bool{}}
+	w := &walker{program: p, scope: scope.Prefix, seen: map[string]bool{}, included: map[string][]output{}}
 	w.run(body{text, root}, scope.context())
 	if w.steps > mostSteps {
 		w.uses = append(w.uses, Use{Whole: true})
 	}
-	return w.uses, true
+	return w.uses, w.pods, true
 }

@@ -23,6 +23,12 @@ type atom struct {
 	context bool
 	// text is set for a constant.
 	text *string
+	// literal is a constant with its type, condition the result of a test, and outputs what a named template may print.
+	literal   any
+	condition *Condition
+	outputs   []output
+	// isOperand means that it only tells the truth of the other atoms of its symbol, and is nothing beside them.
+	isOperand bool
 }
 
 var opaque = symbol{{id: "?"}}
@@ -31,7 +37,11 @@ func valueAt(path []string) symbol {
 	return symbol{{id: "." + strings.Join(path, "."), path: append([]string{}, path...)}}
 }
 
-func constant(text string) symbol { return symbol{{id: strconv.Quote(text), text: &text}} }
+func constant(text string) symbol { return typed(text, text) }
+
+func typed(text string, literal any) symbol {
+	return symbol{{id: strconv.Quote(text), text: &text, literal: literal}}
+}
 
 func dict(fields map[string]symbol) symbol {
 	var id strings.Builder
@@ -84,6 +94,7 @@ func (s symbol) child(keys ...string) symbol {
 	for _, part := range s {
 		for _, key := range keys {
 			switch {
+			case part.isOperand:
 			case part.path != nil:
 				found = append(found, valueAt(append(slices.Clone(part.path), key)))
 			case key == Any && part.fields != nil:

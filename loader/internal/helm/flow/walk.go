@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"regexp"
@@ -19,6 +20,7 @@ const (
 // walker goes through one template and all that it includes.
 type walker struct {
 	program *Program
+	scope   []string
 	uses    []Use
 	// seen holds the includes and the uses that need not be gone through again.
 	seen  map[string]bool
@@ -30,6 +32,18 @@ type walker struct {
 	printing Use
 	// touched gathers the paths that a condition looks at.
 	touched [][]string
+	// printed gathers the outputs of the named template under way, and included keeps those of each that has been gone through.
+	printed  []output
+	included map[string][]output
+	// outerGuards counts the guards that lie outside that template.
+	outerGuards int
+	pods        []Use
+}
+
+func (w *walker) print(s symbol) {
+	if len(w.including) > 0 && len(w.printed) <= mostOutputs {
+		w.printed = append(w.printed, output{s, w.guards[w.outerGuards:]})
+	}
 }
 
 // frame is one template's own state.
@@ -58,6 +72,7 @@ func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 		switch node := node.(type) {
 		case *parse.TextNode:
 			if text := strings.TrimSpace(string(node.Text[max(len(node.Text)-80, 0):])); text != "" {
+				w.text(f, node, text)
 				f.field = ""
 				if text[len(text)-1] == ':' {
 					f.field = strings.TrimRight(lastKey.FindString(text), `":`)
@@ -77,6 +92,13 @@ func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 	}
 }
 
+func (w *walker) text(f *frame, node *parse.TextNode, trimmedEnd string) {
+	w.print(constant(trimmedEnd))
+	if bytes.Contains(node.Text, []byte(" containers:")) {
+		w.pods = append(w.pods, Use{Scope: w.scope, Site: Place{f.text, node.Position()}, Guards: w.guards})
+	}
+}
+
 // action blames the action that follows a tolerations key, and not the shared helper that it calls.
 func (w *walker) action(f *frame, node parse.Node, prints bool, evaluate func() symbol) {
 	outer := w.printing
@@ -91,6 +113,7 @@ func (w *walker) action(f *frame, node parse.Node, prints bool, evaluate func() 
 	}
 	if result := evaluate(); prints {
 		w.escape(result)
+		w.print(result)
 	}
 	w.printing = outer
 }
@@ -99,7 +122,8 @@ func (w *walker) branch(f *frame, node *parse.BranchNode, dot symbol) {
 	variables, inLoop, field, touched := f.variables, f.inLoop, f.field, w.touched
 	f.variables, w.touched = maps.Clone(variables), nil
 	tested := w.touch(w.pipe(f, node.Pipe, dot))
-	w.guards = append(slices.Clone(w.guards), Guard{Place{f.text, node.Position()}, w.touched})
+	outerGuards, guard := w.guards, Guard{Place{f.text, node.Position()}, w.touched, tested.truth()}
+	w.guards = append(slices.Clip(outerGuards), guard)
 	w.touched = touched
 	inner := dot
 	switch node.NodeType {
@@ -114,11 +138,12 @@ func (w *walker) branch(f *frame, node *parse.BranchNode, dot symbol) {
 		}
 	}
 	w.list(f, node.List, inner)
-	w.guards = w.guards[:len(w.guards)-1]
 	if node.ElseList != nil {
 		f.field = field
+		w.guards = append(slices.Clip(outerGuards), Guard{Site: guard.Site, Holds: guard.Holds.Negated()})
 		w.list(f, node.ElseList, dot)
 	}
+	w.guards = outerGuards
 	f.variables, f.inLoop = variables, inLoop
 }
 
@@ -142,11 +167,21 @@ func (w *walker) pipe(f *frame, pipe *parse.PipeNode, dot symbol) symbol {
 			f.variables[declared.Ident[0]] = new(result)
 			continue
 		}
-		if *variable = union(*variable, result); f.inLoop {
+		if *variable = reassigned(*variable, result, w.guards); f.inLoop {
 			w.escape(result) // a later turn may go further down
 		}
 	}
 	return result
+}
+
+// reassigned is a variable that may have been given another value, under some guards.
+func reassigned(old, assigned symbol, guards []Guard) symbol {
+	all := union(old, assigned)
+	if _, isFlag := assigned.literal().(bool); !isFlag {
+		return all
+	}
+	holds := oneOf(allOf(When(guards), assigned.truth()), allOf(When(guards).Negated(), old.truth()))
+	return append(slices.DeleteFunc(all, func(part *atom) bool { return part.id == "?" }), decided(holds)...)
 }
 
 func (w *walker) command(f *frame, command *parse.CommandNode, dot symbol, piped []symbol) symbol {
@@ -159,6 +194,9 @@ func (w *walker) command(f *frame, command *parse.CommandNode, dot symbol, piped
 		return w.call(function.Ident, command, arguments)
 	}
 	w.escape(arguments...)
+	if len(arguments) == 1 && arguments[0].literal() != nil && strings.HasSuffix(command.Args[0].String(), "APIVersions.Has") {
+		return decided(Condition{Test: HasAPI, Operand: arguments[0].literal()})
+	}
 	return w.operand(f, command.Args[0], dot)
 }
 
@@ -179,7 +217,9 @@ func (w *walker) operand(f *frame, node parse.Node, dot symbol) symbol {
 	case *parse.StringNode:
 		return constant(node.Text)
 	case *parse.NumberNode:
-		return constant(node.Text)
+		return typed(node.Text, node.Float64)
+	case *parse.BoolNode:
+		return symbol{{id: "~" + node.String(), literal: node.True}}
 	}
 	return opaque
 }
@@ -220,6 +260,7 @@ func (w *walker) escape(symbols ...symbol) {
 
 func (w *walker) record(use Use, id string) {
 	if !w.seen[id] {
+		use.Scope = w.scope
 		w.seen[id], w.uses = true, append(w.uses, use)
 	}
 }
@@ -230,6 +271,7 @@ func (w *walker) include(name, dot symbol) symbol {
 	if names[0] == Any {
 		names = slices.Sorted(maps.Keys(w.program.defines))
 	}
+	var outputs []output
 	for _, name := range names {
 		bodies, id := w.program.defines[name], fmt.Sprint("include ", name, dot.id(), w.printing.Line)
 		switch {
@@ -238,11 +280,18 @@ func (w *walker) include(name, dot symbol) symbol {
 			w.escape(dot)
 		default:
 			w.seen[id], w.including = true, append(w.including, name)
+			printed, outerGuards := w.printed, w.outerGuards
+			w.printed, w.outerGuards = nil, len(w.guards)
 			for _, defined := range bodies {
 				w.run(defined, dot)
 			}
+			w.included[id] = w.printed
+			w.printed, w.outerGuards = printed, outerGuards
 			w.including = w.including[:len(w.including)-1]
 		}
+		if len(names) == 1 {
+			outputs = w.included[id]
+		}
 	}
-	return opaque
+	return symbol{{id: "?", outputs: outputs}}
 }

@@ -25,6 +25,18 @@ func (d *Document) IsTest() bool {
 	return strings.Contains(hooks, "test") && !strings.Contains(hooks, "pre-") && !strings.Contains(hooks, "post-")
 }
 
+// BlocksInstall reports whether the document is a hook that an install or an upgrade waits for.
+func (d *Document) BlocksInstall() bool {
+	hooks := d.Root.Scalar("metadata", "annotations", "helm.sh/hook")
+	return strings.Contains(hooks, "-install") && !strings.Contains(hooks, "crd-install") || strings.Contains(hooks, "-upgrade")
+}
+
+// IsWithin reports whether the document comes from the chart that another does, or from one of that chart's subcharts.
+func (d *Document) IsWithin(other *Document) bool {
+	folder, _, _ := strings.Cut(other.ID.output, "/templates/")
+	return strings.HasPrefix(d.ID.output, folder+"/")
+}
+
 // DocumentID finds the same document in another render. Names will not do, as they may depend on checksums.
 type DocumentID struct {
 	output string

@@ -27,7 +27,9 @@ func (in *input) request() (engine.Request, error) {
 		top.Templates = append(top.Templates, stubFile(in.release.Stubs))
 	}
 	user, err := in.userValues()
-	return engine.Request{Settings: in.release.Settings, Chart: top, Values: user, Lenient: in.release.Lenient}, err
+	settings := in.release.Settings
+	settings.APIVersions = slices.Concat(settings.APIVersions, in.APIVersions)
+	return engine.Request{Settings: settings, Chart: top, Values: user, Lenient: in.Lenient}, err
 }
 
 func stubFile(names []string) engine.File {
@@ -92,7 +94,7 @@ func (in *input) text(template *chart.File) []byte {
 	} else {
 		data = chart.Derived(template, func(text *tree.Text) steadyText { return steadyText(steady(text.Content)) })
 	}
-	if in.release.Lenient {
+	if in.Lenient {
 		return withoutRequired(data)
 	}
 	return data
@@ -112,7 +114,7 @@ func (in *input) userValues() (map[string]any, error) {
 	}
 	in.Marker.Sets(stack.Sets, merged)
 	for _, override := range slices.Concat(in.release.SetAside, in.Overrides) {
-		override.Apply(merged)
+		stack.Lay(override, merged)
 	}
 	return merged, nil
 }

@@ -2,6 +2,8 @@
 package render
 
 import (
+	"strings"
+
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -54,6 +56,11 @@ type Variant struct {
 	Overrides []values.Override
 	// Rewritten holds other text for some templates.
 	Rewritten map[*chart.File]string
+	// APIVersions are added to the release's, and Lenient goes on past required and fail.
+	APIVersions []string
+	Lenient     bool
+	// Observe, if set, is shown the text of each output.
+	Observe func(template *chart.File, content string)
 }
 
 // Marker puts markers into the sources of one render and reads them out of its output.
@@ -107,6 +114,7 @@ func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
 	if variant.Marker == nil {
 		variant.Marker = Unmarked{}
 	}
+	variant.Lenient = variant.Lenient || r.Lenient
 	in := &input{release: r, Variant: variant, templates: map[int]*chart.File{}}
 	request, err := in.request()
 	if err != nil {
@@ -118,6 +126,9 @@ func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
 	}
 	var documents []*Document
 	for _, output := range outputs {
+		if variant.Observe != nil && !strings.HasSuffix(output.Name, "NOTES.txt") {
+			variant.Observe(in.templates[output.TemplateID], output.Content)
+		}
 		documents = append(documents, r.documents(output, in.templates[output.TemplateID], variant.Marker)...)
 	}
 	return documents, nil

@@ -80,23 +80,3 @@ func Lookup(value any, steps []string) any {
 	}
 	return value
 }
-
-// Override is a plain value laid over a release's own.
-type Override struct {
-	Path  []string
-	Value any
-}
-
-// Apply sets the value, making the maps that lead to it.
-func (o Override) Apply(into map[string]any) {
-	last := len(o.Path) - 1
-	for _, step := range o.Path[:last] {
-		inner, isMap := into[step].(map[string]any)
-		if !isMap {
-			inner = map[string]any{}
-			into[step] = inner
-		}
-		into = inner
-	}
-	into[o.Path[last]] = o.Value
-}

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,7 +15,7 @@ var (
 )
 
 // explain boils Helm's chain of errors down to lines and a reason. The rest of the chain may quote secret values.
-func (h helm3) explain(message string, idByName map[string]int) *Failure {
+func explain(message string, idByName map[string]int) *Failure {
 	const maxFrames = 100
 	failure := &Failure{
 		Demanded: strings.HasPrefix(message, "execution error at"),
@@ -27,7 +28,7 @@ func (h helm3) explain(message string, idByName map[string]int) *Failure {
 			failure.Stack = append(failure.Stack, Frame{TemplateID: id, Line: line})
 		}
 	}
-	failure.Reason = oneShortLine(h.reason(message, failure))
+	failure.Reason = oneShortLine(reason(message, failure))
 	failure.NeedsNewerHelm = helm4Function.MatchString(failure.Reason)
 	failure.LacksGlobal = absentGlobal.MatchString(message)
 	if match := undefinedTemplate.FindStringSubmatch(failure.Reason); match != nil {
@@ -36,7 +37,7 @@ func (h helm3) explain(message string, idByName map[string]int) *Failure {
 	return failure
 }
 
-func (helm3) reason(message string, failure *Failure) string {
+func reason(message string, failure *Failure) string {
 	switch {
 	case failure.Limit:
 		return "a template includes itself past Helm's limit of 1000 levels"
@@ -67,3 +68,13 @@ func oneShortLine(text string) string {
 }
 
 var absentGlobal = regexp.MustCompile(`at <[^>]*\.Values\.global\b[^>]*>: (nil pointer|error calling index: index of (untyped )?nil)`)
+
+var helm4Words = []string{
+	"mustToYaml", "mustToToml", "mustToDuration", "HelmVersion", "durationSeconds", "durationMilliseconds", "durationMicroseconds",
+	"durationNanoseconds", "durationMinutes", "durationHours", "durationDays", "durationWeeks", "durationRoundTo", "durationTruncateTo",
+}
+
+// MayNeedHelm4 reports whether a template has a word that could keep Helm 3 from rendering it.
+func MayNeedHelm4(template string) bool {
+	return slices.ContainsFunc(helm4Words, func(word string) bool { return strings.Contains(template, word) })
+}

@@ -1,0 +1,182 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
+)
+
+// site is a place where a template prints a tolerations value, with the values that lead a render there.
+type site struct {
+	template *chart.File
+	use      flow.Use
+	probe    probe
+	on       switches
+	// isOwn means that the template is in the chart's folder, and is not checked as another chart's.
+	isOwn bool
+}
+
+// place is equal for the sites that one action gives, for each alias and for each list that it may print.
+type place struct {
+	template *chart.File
+	site     flow.Place
+	line     int
+}
+
+func (s site) place() place {
+	// A range prints an entry field by field, so its place is that of the loop.
+	for _, guard := range slices.Backward(s.use.Guards) {
+		if printsField(s.use) && slices.ContainsFunc(guard.Paths, func(path []string) bool { return slices.Equal(path, listOf(s.use.Path)) }) {
+			return place{s.template, guard.Site, 0}
+		}
+	}
+	return place{s.template, s.use.Site, s.use.Line}
+}
+
+func printsField(use flow.Use) bool {
+	return len(use.Path) >= 2 && use.Path[len(use.Path)-2] == flow.Any && !namesList(use)
+}
+
+func namesList(use flow.Use) bool {
+	list := listOf(use.Path)
+	return list != nil && list[len(list)-1] == use.Path[len(use.Path)-1]
+}
+
+// sitesOf returns, for each action that prints tolerations, the site that takes the fewest switches to reach.
+// Those that no values reach have no switches at all.
+func sitesOf(release *render.Release, offered []probe) (sites []site) {
+	reads := release.Chart.Reads()
+	probes := slices.Clone(offered)
+	indexes := map[place]int{}
+	for _, scope := range reads.Scopes {
+		for _, template := range scope.Templates {
+			if !release.PodTemplates()[template] || release.Dropped[template] != nil {
+				continue
+			}
+			for _, use := range reads.Printers(template, scope.Prefix) {
+				for _, path := range instances(release.Values, listOf(use.Path)) {
+					s := site{template: template, use: use, isOwn: !scope.Local && scope.Copy == "" && template.Source.Member == ""}
+					if !s.findProbe(release, &probes, path) {
+						continue
+					}
+					s.on = s.reach(release, newSwitches(release.Values))
+					if index, seen := indexes[s.place()]; !seen {
+						indexes[s.place()], sites = len(sites), append(sites, s)
+					} else if s.cost() < sites[index].cost() {
+						sites[index] = s
+					}
+				}
+			}
+		}
+	}
+	return sites
+}
+
+func (s *site) findProbe(release *render.Release, probes *[]probe, path []string) bool {
+	if at := slices.IndexFunc(*probes, func(p probe) bool { return slices.Equal(p.path, path) }); at >= 0 {
+		s.probe = (*probes)[at]
+		return true
+	}
+	node := release.Values.Effective(path)
+	if !node.Empty() && !values.HoldsEntries(node) || hasOwnShape(release.Chart.Reads(), path) {
+		return false
+	}
+	s.probe = probe{path: path, key: fmt.Sprint(probePrefix, len(*probes), "x")}
+	if declared := release.Values.Default(path); declared != nil {
+		s.probe.declared = declared.Kind
+	}
+	*probes = append(*probes, s.probe)
+	return true
+}
+
+func (s site) isReachable() bool { return s.on.stack != nil }
+
+// cost prefers the site that the release reaches as it is, and of those the one whose list is set.
+func (s site) cost() int {
+	const unreachable = 1 << 20
+	if !s.isReachable() {
+		return unreachable
+	}
+	cost := 2 * (len(s.on.changes()) + len(s.on.apis))
+	if s.on.stack.Effective(s.probe.path).Empty() {
+		cost++
+	}
+	if !s.hasHolder() {
+		cost += 2
+	}
+	return cost
+}
+
+// hasHolder reports whether the values have the component that the list belongs to.
+func (s site) hasHolder() bool {
+	path := s.probe.path
+	return len(path) == 1 || path[0] == "global" || s.on.stack.Effective(path[:len(path)-1]).Is(tree.Map)
+}
+
+// reach returns switches with what the site needs added, or the zero value if they rule it out.
+func (s site) reach(release *render.Release, on switches) switches {
+	on = on.clone()
+	key := pathKey(s.probe.path)
+	if d, isDecided := on.decided[key]; isDecided && !d.isProbe {
+		return switches{}
+	}
+	on.decided[key] = decision{Override: s.probe.set(), isChange: true, isProbe: true}
+	if !on.requireUse(release, s.use, binding(listOf(s.use.Path), s.probe.path)) {
+		return switches{}
+	}
+	return on
+}
+
+// requireUse switches on a use's subchart, and passes the conditions around it.
+func (s *switches) requireUse(release *render.Release, use flow.Use, bind func([]string) []string) bool {
+	for _, scope := range release.Chart.Reads().Scopes {
+		if len(scope.Prefix) >= len(use.Scope) || !values.HasPrefix(use.Scope, scope.Prefix) {
+			continue
+		}
+		for _, dependency := range scope.Dependencies() {
+			if dependency.Name != use.Scope[len(scope.Prefix)] {
+				continue
+			}
+			first, _, _ := strings.Cut(dependency.Condition, ",")
+			path := slices.Concat(scope.Prefix, strings.Split(strings.TrimSpace(first), "."))
+			if release.Values.Effective(path).Is(tree.Bool) && !s.requireValue(flow.Condition{Test: flow.IsSet, Path: path}, true) {
+				return false
+			}
+		}
+	}
+	return s.require(flow.When(use.Guards), true, bind)
+}
+
+// blanks fills the values that a template prints unasked and the release leaves empty, as it may not render without them.
+func blanks(release *render.Release, template *chart.File, on switches, bind func([]string) []string) (overrides []values.Override) {
+	uses := release.Chart.Reads().ByTemplate[template]
+	for _, use := range uses {
+		path := bind(use.Path)
+		node := release.Values.Effective(path)
+		isBlank := node.Is(tree.Null) || node.Is(tree.String) && node.Empty()
+		if len(path) == 0 || !isBlank || slices.Contains(path, flow.Any) || listOf(path) != nil || on.current(path) == true {
+			continue
+		}
+		isTested := slices.ContainsFunc(use.Guards, func(guard flow.Guard) bool {
+			return slices.ContainsFunc(guard.Paths, func(tested []string) bool { return slices.Equal(tested, use.Path) })
+		})
+		isLookedInto := slices.ContainsFunc(uses, func(other flow.Use) bool {
+			return len(other.Path) > len(use.Path) && values.HasPrefix(other.Path, use.Path)
+		})
+		_, isDecided := on.decided[pathKey(path)]
+		switch holder := release.Values.Effective(path[:len(path)-1]); {
+		case isDecided, isLookedInto:
+		case use.Whole && !isTested:
+			overrides = append(overrides, values.Override{Path: path, Value: standIn})
+		case holder.Is(tree.Null):
+			overrides = slices.Insert(overrides, 0, values.Override{Path: path, Value: nil}) // it makes the maps that lead there
+		}
+	}
+	return overrides
+}

@@ -1,0 +1,230 @@
+package audit
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
+)
+
+// switches are values that make conditions of templates hold.
+type switches struct {
+	stack *values.Stack
+	// decided holds each value that a condition relies on, by its path. A later condition must leave it as it is.
+	decided map[string]decision
+	apis    []string
+}
+
+type decision struct {
+	values.Override
+	// isChange means that the release has another value, and isProbe that this is the probe of a list.
+	isChange, isProbe bool
+}
+
+// standIn is what fills a value that only has to be there.
+const standIn = "kubetaint"
+
+func newSwitches(stack *values.Stack) switches {
+	return switches{stack: stack, decided: map[string]decision{}}
+}
+
+func (s switches) clone() switches {
+	s.decided, s.apis = maps.Clone(s.decided), slices.Clip(s.apis)
+	return s
+}
+
+func pathKey(path []string) string { return strings.Join(path, "\x00") }
+
+// changes returns the values that differ from the release's, probes aside. What holds others comes first.
+func (s switches) changes() (overrides []values.Override) {
+	for _, key := range slices.Sorted(maps.Keys(s.decided)) {
+		if d := s.decided[key]; d.isChange && !d.isProbe {
+			overrides = append(overrides, d.Override)
+		}
+	}
+	return overrides
+}
+
+func (s switches) changeNothing() bool { return len(s.changes())+len(s.apis) == 0 }
+
+// current returns a value as it stands. A map or a list is only told from an empty one.
+func (s *switches) current(path []string) any {
+	if d, found := s.decided[pathKey(path)]; found {
+		return d.Value
+	}
+	for key, d := range s.decided {
+		if d.isChange && strings.HasPrefix(key, pathKey(path)+"\x00") {
+			return true
+		}
+	}
+	node := s.stack.Effective(path)
+	if global := slices.Index(path, "global"); global > 0 && s.stack.Effective(path[global:]) != nil {
+		node = s.stack.Effective(path[global:])
+	}
+	switch {
+	case node.Is(tree.Map), node.Is(tree.List):
+		return !node.Empty()
+	case node == nil:
+		return nil
+	}
+	return values.Plain(node, nil)
+}
+
+func isTrue(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return len(value) > 0
+	case map[string]any:
+		return true
+	}
+	return value != nil && value != false && value != "" && value != 0.0
+}
+
+func passes(c flow.Condition, value any) bool {
+	switch c.Test {
+	case flow.Equals:
+		return strings.EqualFold(flow.Word(value), flow.Word(c.Operand))
+	case flow.Exceeds:
+		number, _ := strconv.ParseFloat(flow.Word(value), 64)
+		return number > c.Operand.(float64)
+	}
+	return isTrue(value)
+}
+
+// require makes a condition hold, or not hold, and reports whether it can. One that cannot be worked out is left to the render.
+func (s *switches) require(c flow.Condition, holds bool, bind func([]string) []string) bool {
+	switch c.Test {
+	case flow.Undecidable:
+		return true
+	case flow.Not:
+		return s.require(c.Parts[0], !holds, bind)
+	case flow.HasAPI:
+		if api := flow.Word(c.Operand); holds && strings.Contains(api, ".") && !slices.Contains(s.apis, api) {
+			s.apis = append(slices.Clip(s.apis), api)
+		}
+		return true
+	case flow.All, flow.OneOf:
+		if needsEach := (c.Test == flow.All) == holds; needsEach {
+			return !slices.ContainsFunc(c.Parts, func(part flow.Condition) bool { return !s.require(part, holds, bind) })
+		}
+		return s.requireOne(c.Parts, holds, bind)
+	}
+	c.Path = bind(c.Path)
+	return len(c.Path) == 0 || slices.Contains(c.Path, flow.Any) || s.requireValue(c, holds)
+}
+
+// requireOne takes the alternative that changes least. One that is certain beats one that cannot be worked out.
+func (s *switches) requireOne(parts []flow.Condition, holds bool, bind func([]string) []string) bool {
+	const costOfDoubt = 100
+	var best switches
+	bestCost := -1
+	for _, part := range parts {
+		tried := s.clone()
+		if !tried.require(part, holds, bind) {
+			continue
+		}
+		cost := len(tried.changes()) + len(tried.apis)
+		if isUndecidable(part) {
+			cost += costOfDoubt
+		}
+		if bestCost < 0 || cost < bestCost {
+			best, bestCost = tried, cost
+		}
+	}
+	if bestCost >= 0 {
+		*s = best
+	}
+	return bestCost >= 0
+}
+
+func isUndecidable(c flow.Condition) bool {
+	return c.Test == flow.Undecidable || len(c.Parts) > 0 && !slices.ContainsFunc(c.Parts, func(part flow.Condition) bool { return !isUndecidable(part) })
+}
+
+func (s *switches) requireValue(c flow.Condition, holds bool) bool {
+	key, value := pathKey(c.Path), s.current(c.Path)
+	_, isDecided := s.decided[key]
+	if passes(c, value) == holds {
+		if !isDecided {
+			s.decided[key] = decision{Override: values.Override{Path: c.Path, Value: value}}
+		}
+		return true
+	}
+	if isDecided {
+		return false
+	}
+	s.decided[key] = decision{Override: values.Override{Path: c.Path, Value: s.valueFor(c, holds)}, isChange: true}
+	return true
+}
+
+// valueFor returns a value that passes a test or fails it, of the type that the chart's default has.
+func (s *switches) valueFor(c flow.Condition, holds bool) any {
+	written := s.stack.Effective(c.Path)
+	switch {
+	case c.Test == flow.Exceeds && holds:
+		return c.Operand.(float64) + 1
+	case c.Test == flow.Exceeds:
+		return c.Operand
+	case c.Test == flow.Equals && written.Is(tree.Bool):
+		return !written.True()
+	case c.Test == flow.Equals && holds:
+		return c.Operand
+	case c.Test == flow.Equals:
+		return standIn
+	case !holds && (written.Is(tree.Bool) || written.Is(tree.Number)):
+		return false
+	case !holds:
+		return nil
+	case written.Is(tree.Map), slices.Contains(selectors, c.Path[len(c.Path)-1]):
+		return map[string]any{standIn: standIn}
+	case written.Is(tree.List):
+		return []any{standIn}
+	case written.Is(tree.String):
+		return standIn
+	case written.Is(tree.Number):
+		return 1.0
+	}
+	return true
+}
+
+// binding fills in the steps of a path that a range stands for, from one path that a pattern stands for.
+func binding(pattern, example []string) func([]string) []string {
+	return func(path []string) []string {
+		bound := slices.Clone(path)
+		for i := 0; i < min(len(path), len(pattern)) && path[i] == pattern[i]; i++ {
+			bound[i] = example[i]
+		}
+		return bound
+	}
+}
+
+// instances returns a few of the paths that a pattern stands for in the values. An empty collection is given an item.
+func instances(stack *values.Stack, pattern []string) (paths [][]string) {
+	const most = 3
+	at := slices.Index(pattern, flow.Any)
+	if at < 0 {
+		return [][]string{pattern}
+	}
+	collection := stack.Effective(pattern[:at])
+	var steps []string
+	for _, pair := range collection.Fields() {
+		if pair.Value.Has(pattern[min(at+1, len(pattern)-1)]) {
+			steps = slices.Insert(steps, 0, pair.Key.Text)
+		} else if pair.Value.Is(tree.Map) {
+			steps = append(steps, pair.Key.Text)
+		}
+	}
+	if collection.Is(tree.List) {
+		steps = []string{"0"}
+	} else if len(steps) == 0 {
+		steps = []string{standIn}
+	}
+	for _, step := range steps[:min(len(steps), most)] {
+		paths = append(paths, instances(stack, slices.Concat(pattern[:at], []string{step}, pattern[at+1:]))...)
+	}
+	return paths[:min(len(paths), most)]
+}
