@@ -1,10 +1,12 @@
 package helm
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/audit"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
@@ -26,7 +28,13 @@ type rescuer struct {
 	// declared means that a deployment tool asks for the release, so the flags are no way to give it values.
 	declared bool
 	// failed means that nothing of the release could be rendered.
-	failed bool
+	failed   bool
+	reported []syntaxFault
+}
+
+type syntaxFault struct {
+	template *chart.File
+	message  string
 }
 
 // renderWhatWorks gets past what a chart demands and what its tolerations break. Then it leaves out the templates that
@@ -169,6 +177,12 @@ func (r *rescuer) reportFailure(failure *render.Failure) {
 }
 
 func (r *rescuer) reportUnparsable(document *render.Document) {
+	// Each alias of a subchart repeats the fault of its template.
+	fault := syntaxFault{document.Template, document.Err.Message}
+	if slices.Contains(r.reported, fault) {
+		return
+	}
+	r.reported = append(r.reported, fault)
 	r.unrendered.readTemplate(document.Template)
 	if !document.Err.Limit {
 		isBlamed := r.auditor.BlameBlockForSyntax(document)

@@ -54,7 +54,7 @@ func isContextDump(node *tree.Node) bool {
 func (s scanner) enter(at tree.Visit) bool {
 	name, node := at.Name(), at.Node
 	switch {
-	case skipsKey(s.object, name, len(at.Path)), isContextDump(node):
+	case skipsKey(s.object, name, len(at.Path)), name != "tolerations" && isContextDump(node):
 		return false
 	case s.holder != nil:
 		return s.enterKnownKind(at)

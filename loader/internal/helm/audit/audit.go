@@ -17,7 +17,8 @@ type Auditor struct {
 	// misfilled means that a field is filled from the wrong value. Later faults may follow from that, so none is blamed.
 	misfilled bool
 	// asIs is the release's own render.
-	asIs trial
+	asIs     trial
+	unprobed []unprobed
 }
 
 // Begin makes the checks that need no render.

@@ -6,6 +6,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
 )
@@ -41,6 +42,12 @@ func (a *Auditor) examineSites(sites []site, probed trial) (sound []site) {
 			} else if a.examine(s) {
 				sound = append(sound, s)
 			}
+		}
+	}
+	// An action that several templates share has been tried if one of them has.
+	for _, u := range a.unprobed {
+		if !slices.ContainsFunc(sound, func(s site) bool { return s.use.Site == u.site }) {
+			a.result.Unprobed = append(a.result.Unprobed, u.UnprobedTemplate)
 		}
 	}
 	return sound
@@ -105,7 +112,7 @@ func (a *Auditor) showsOwnEntries(s site) bool {
 
 // tryTogether renders the first of some sites with all the others whose switches agree with its own.
 func (a *Auditor) tryTogether(sites []site) (group, rest []site, t trial) {
-	on := newSwitches(a.release.Values)
+	on := newSwitches(a.release)
 	only := map[*chart.File]bool{}
 	var probes []values.Override
 	for _, s := range sites {
@@ -180,7 +187,12 @@ func (a *Auditor) addBreak(s site, broken model.TemplateBreak, losesEntries bool
 
 func (a *Auditor) noteUnprobed(s site, reason string) {
 	if a.isAuthors(s) && s.use.Field == "tolerations" && !a.hasFault(s.template) {
-		span := s.template.Text().LineSpan(s.use.Line)
-		a.result.Unprobed = append(a.result.Unprobed, model.UnprobedTemplate{Span: span, Path: tree.Dotted(s.probe.path), Reason: reason})
+		template := model.UnprobedTemplate{Span: s.template.Text().LineSpan(s.use.Line), Path: tree.Dotted(s.probe.path), Reason: reason}
+		a.unprobed = append(a.unprobed, unprobed{template, s.use.Site})
 	}
+}
+
+type unprobed struct {
+	model.UnprobedTemplate
+	site flow.Place
 }

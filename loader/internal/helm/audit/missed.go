@@ -107,7 +107,7 @@ func hooksThatAreOff(release *render.Release, asIs trial, examples []example) (m
 		if !release.Bare || isOn || !isHook || len(reads.Pods[template]) == 0 || len(reads.Printers(template, nil)) > 0 {
 			continue
 		}
-		on := newSwitches(release.Values)
+		on := newSwitches(release)
 		if !on.requireUse(release, reads.Pods[template][0], slices.Clone) {
 			continue
 		}

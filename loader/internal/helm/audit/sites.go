@@ -65,7 +65,7 @@ func sitesOf(release *render.Release, offered []probe) (sites []site) {
 					if !s.findProbe(release, &probes, path) {
 						continue
 					}
-					s.on = s.reach(release, newSwitches(release.Values))
+					s.on = s.reach(release, newSwitches(release))
 					if index, seen := indexes[s.place()]; !seen {
 						indexes[s.place()], sites = len(sites), append(sites, s)
 					} else if s.cost() < sites[index].cost() {
@@ -160,7 +160,7 @@ func blanks(release *render.Release, template *chart.File, on switches, bind fun
 		path := bind(use.Path)
 		node := release.Values.Effective(path)
 		isBlank := node.Is(tree.Null) || node.Is(tree.String) && node.Empty()
-		if len(path) == 0 || !isBlank || slices.Contains(path, flow.Any) || listOf(path) != nil || on.current(path) == true {
+		if len(path) == 0 || !isBlank || slices.Contains(path, flow.Any) || values.IsInList(use.Path) || listOf(path) != nil || on.current(path) == true {
 			continue
 		}
 		isTested := slices.ContainsFunc(use.Guards, func(guard flow.Guard) bool {

@@ -7,13 +7,16 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
 )
 
 // switches are values that make conditions of templates hold.
 type switches struct {
 	stack *values.Stack
+	reads *chart.Reads
 	// decided holds each value that a condition relies on, by its path. A later condition must leave it as it is.
 	decided map[string]decision
 	apis    []string
@@ -28,8 +31,8 @@ type decision struct {
 // standIn is what fills a value that only has to be there.
 const standIn = "kubetaint"
 
-func newSwitches(stack *values.Stack) switches {
-	return switches{stack: stack, decided: map[string]decision{}}
+func newSwitches(release *render.Release) switches {
+	return switches{stack: release.Values, reads: release.Chart.Reads(), decided: map[string]decision{}}
 }
 
 func (s switches) clone() switches {
@@ -179,14 +182,36 @@ func (s *switches) valueFor(c flow.Condition, holds bool) any {
 		return false
 	case !holds:
 		return nil
-	case written.Is(tree.Map), slices.Contains(selectors, c.Path[len(c.Path)-1]):
-		return map[string]any{standIn: standIn}
-	case written.Is(tree.List):
-		return []any{standIn}
-	case written.Is(tree.String):
-		return standIn
+	case written.Is(tree.Bool):
+		return true
 	case written.Is(tree.Number):
 		return 1.0
+	}
+	return s.filled(c.Path, written)
+}
+
+// filled returns something that is not empty, of the shape that the templates take a value for.
+func (s *switches) filled(path []string, written *tree.Node) any {
+	var item any = standIn
+	isRanged, isPrinted := false, false
+	for _, use := range s.reads.ByPods {
+		if len(use.Path) < len(path) || !use.Covers(path) {
+			continue
+		}
+		below := use.Path[len(path):]
+		isRanged = isRanged || len(below) > 0 && below[0] == flow.Any
+		isPrinted = isPrinted || len(below) == 0 && use.Whole
+		if len(below) > 1 && below[0] == flow.Any {
+			item = map[string]any{"name": standIn}
+		}
+	}
+	switch {
+	case written.Is(tree.List):
+		return []any{item}
+	case written.Is(tree.Map), isRanged, slices.Contains(selectors, path[len(path)-1]):
+		return map[string]any{standIn: item}
+	case written.Is(tree.String), isPrinted, path[len(path)-1] == "name":
+		return standIn
 	}
 	return true
 }

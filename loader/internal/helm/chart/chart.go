@@ -130,10 +130,12 @@ func (c *Chart) MayNeedHelm4() bool {
 func (c *Chart) MakesWorkloads() bool {
 	mayGivePods := func(template *File) bool {
 		content := template.Text().Content
+		if strings.HasSuffix(template.Name, "NOTES.txt") {
+			return false
+		}
 		return strings.Contains(content, "containers") || operators.Mentioned(content) || words.MentionsPlacement(content)
 	}
-	return slices.ContainsFunc(c.Templates, mayGivePods) ||
-		slices.ContainsFunc(c.Dependencies(), func(d Dependency) bool { return d.Chart == nil || d.Chart.MakesWorkloads() })
+	return slices.ContainsFunc(c.Templates, mayGivePods) || slices.ContainsFunc(c.Subcharts, (*Chart).MakesWorkloads)
 }
 
 // InTemplate reports whether a span is in a template.
