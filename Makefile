@@ -20,7 +20,7 @@ test:
 e2e: build
 	go test -tags e2e -count 1 ./e2e
 
-# Compares with helm template and kustomize build, which must be on PATH.
+# Compares with helm template and kustomize build. PATH must have kustomize, Helm 3 as helm, and Helm 4 as helm4.
 compare: build
 	go test -tags e2e -count 1 -timeout 30m -v ./e2e -run 'TestAgreesWithHelmAndKustomize|TestShortcutsChangeNoFinding' -folder '$(abspath $(FOLDER))'
 

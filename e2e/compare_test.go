@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/kubetaint/kubetaint/internal/cli"
+	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader"
 )
@@ -44,35 +46,61 @@ func TestAgreesWithHelmAndKustomize(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compared, skipped := map[string]int{}, map[string]int{}
-	err = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		command := map[string][]string{
-			"Chart.yaml":         {"helm", "template", "--kube-version", "1.37.0"},
-			"kustomization.yaml": {"kustomize", "build", "--load-restrictor", "LoadRestrictionsNone"},
-		}[filepath.Base(path)]
-		if command == nil || err != nil {
+	helm := func(program string) []string { return []string{program, "template", "--kube-version", "1.37.0"} }
+	for name, tool := range map[string]realTool{
+		"helm 3":    {"Chart.yaml", helm("helm"), 3},
+		"helm 4":    {"Chart.yaml", helm("helm4"), 4},
+		"kustomize": {"kustomization.yaml", []string{"kustomize", "build", "--load-restrictor", "LoadRestrictionsNone"}, 0},
+	} {
+		t.Run(name, func(t *testing.T) { tool.compare(t, root) })
+	}
+}
+
+// realTool renders the folders that hold a file of some name.
+type realTool struct {
+	file        string
+	command     []string
+	helmVersion int
+}
+
+func (tool realTool) compare(t *testing.T, root string) {
+	command := tool.command
+	if tool.helmVersion > 0 {
+		if version, err := exec.Command(command[0], "version", "--short").Output(); !strings.HasPrefix(string(version), fmt.Sprint("v", tool.helmVersion, ".")) {
+			t.Fatalf("%s is %q (%v)", command[0], version, err)
+		}
+	}
+	found, compared := 0, 0
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Base(path) != tool.file || err != nil {
 			return err
 		}
 		// What kubetaint cannot read in full may name a remote base, which the real tool would fetch.
-		ours, whole := seenByKubetaint(t, root, filepath.Dir(path))
+		found++
+		ours, whole := seenByKubetaint(t, root, filepath.Dir(path), tool.helmVersion)
 		var output []byte
-		if whole || command[0] == "helm" {
+		if whole || tool.helmVersion > 0 {
 			output, err = exec.CommandContext(t.Context(), command[0], append(command[1:], filepath.Dir(path))...).Output()
 		}
 		if len(output) == 0 || err != nil {
-			skipped[command[0]]++
-		} else if compared[command[0]]++; !slices.Equal(ours, workloadsIn(string(output))) {
+			return nil
+		}
+		if compared++; !slices.Equal(ours, workloadsIn(string(output))) {
 			t.Errorf("%s: kubetaint sees %q, and %s gives %q", path, ours, command[0], workloadsIn(string(output)))
 		}
 		return nil
 	})
-	if t.Logf("compared %v; the real tool gave nothing or was not run for %v", compared, skipped); err != nil || len(compared) == 0 {
+	if found == 0 {
+		t.Skip("the folder has no " + tool.file)
+	}
+	if t.Logf("compared %d of %d; for the others the real tool gave nothing or was not run", compared, found); err != nil || compared == 0 {
 		t.Errorf("nothing was compared: %v", err)
 	}
 }
 
-func seenByKubetaint(t *testing.T, root, target string) (workloads []string, whole bool) {
+func seenByKubetaint(t *testing.T, root, target string, helmVersion int) (workloads []string, whole bool) {
 	input, err := loader.Load(t.Context(), loader.Options{
+		Config:    config.Config{HelmVersion: helmVersion},
 		Directory: root, Paths: []string{target}, AllWorkloads: true, Worker: []string{filepath.Join(checkout, "bin", "kubetaint"), cli.WorkerArgument},
 	})
 	if err != nil {

@@ -24,7 +24,9 @@ func (a *Auditor) examineSites(sites []site, probed trial) (sound []site) {
 		case probed.delivers(s) && a.isAmong(s.on, probed), a.showsOwnEntries(s):
 			sound = append(sound, s)
 		case !s.isReachable():
-			a.noteUnprobed(s, "no values are known that switch it on")
+			if s.on = newSwitches(a.release); a.isAuthors(s) && a.examine(s) {
+				sound = append(sound, s)
+			}
 		case a.isAuthors(s) || a.isInForce(s):
 			doubtful = append(doubtful, s)
 		}
@@ -132,14 +134,18 @@ func (a *Auditor) tryTogether(sites []site) (group, rest []site, t trial) {
 // examine renders a site's template alone, with the list and without, and reports whether the list comes out whole.
 func (a *Auditor) examine(s site) (isSound bool) {
 	reason := "no values are known that switch it on"
-	for _, fillsBlanks := range []bool{false, true} {
+	for _, attempt := range []struct{ fillsBlanks, forces bool }{{}, {fillsBlanks: true}, {forces: true}, {true, true}} {
+		variant := render.Variant{Only: map[*chart.File]bool{s.template: true}, APIVersions: s.on.apis, Lenient: true, RunsDropped: true}
 		base := s.on.changes()
-		if fillsBlanks {
-			base = append(blanks(a.release, s.template, s.on, binding(listOf(s.use.Path), s.probe.path)), base...)
+		if attempt.fillsBlanks {
+			base = append(s.blanks(a.release, s.on), base...)
+		}
+		if attempt.forces {
+			variant.Rewritten = map[*chart.File]string{s.template: s.forced()}
 		}
 		with := func(more ...values.Override) trial {
-			only := map[*chart.File]bool{s.template: true}
-			return tryVariant(a.release, render.Variant{Only: only, Overrides: slices.Concat(base, more), APIVersions: s.on.apis, Lenient: true})
+			variant.Overrides = slices.Concat(base, more)
+			return tryVariant(a.release, variant)
 		}
 		probed := with(s.probe.set())
 		if probed.delivers(s) {
@@ -153,7 +159,8 @@ func (a *Auditor) examine(s site) (isSound bool) {
 		faults := probed.beyond(control)
 		takesOther := func(shape values.Override) bool {
 			other := with(shape)
-			return other.failure == nil && len(other.beyond(control)) == 0 && other.mentions(s) && !other.printsGoMap(s)
+			arrives := other.entryOf(s.template, s.probe.gave) != nil || s.use.Field != "tolerations" && other.mentions(s) && !other.printsGoMap(s)
+			return other.failure == nil && len(other.beyond(control)) == 0 && arrives
 		}
 		switch {
 		case len(faults) > 0 && slices.ContainsFunc(s.probe.shapes()[1:], takesOther):
@@ -163,8 +170,8 @@ func (a *Auditor) examine(s site) (isSound bool) {
 			return false
 		case a.blameLoss(s, probed), probed.mentions(s):
 			return false
-		case probed.failure == nil && len(probed.outputs[s.template]) > 0:
-			return false // the list is used, as in a checksum, and is not printed
+		case probed.failure == nil && len(probed.outputs[s.template]) > 0 && s.use.Field != "tolerations", !a.isAuthors(s):
+			return false // the list may only be used, as in a checksum, and not printed
 		}
 	}
 	a.noteUnprobed(s, reason)
@@ -186,7 +193,7 @@ func (a *Auditor) addBreak(s site, broken model.TemplateBreak, losesEntries bool
 }
 
 func (a *Auditor) noteUnprobed(s site, reason string) {
-	if a.isAuthors(s) && s.use.Field == "tolerations" && !a.hasFault(s.template) {
+	if a.isAuthors(s) && s.use.Field == "tolerations" && !a.hasFault(s.template) && a.release.Dropped[s.template] == nil {
 		template := model.UnprobedTemplate{Span: s.template.Text().LineSpan(s.use.Line), Path: tree.Dotted(s.probe.path), Reason: reason}
 		a.unprobed = append(a.unprobed, unprobed{template, s.use.Site})
 	}

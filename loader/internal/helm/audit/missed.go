@@ -108,7 +108,7 @@ func hooksThatAreOff(release *render.Release, asIs trial, examples []example) (m
 			continue
 		}
 		on := newSwitches(release)
-		if !on.requireUse(release, reads.Pods[template][0], slices.Clone) {
+		if !on.requireUse(release, reads.Pods[template][0], binding(release.Values, nil, nil)) {
 			continue
 		}
 		t := tryVariant(release, render.Variant{Only: map[*chart.File]bool{template: true}, Overrides: on.changes(), APIVersions: on.apis, Lenient: true})

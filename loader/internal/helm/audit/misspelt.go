@@ -19,12 +19,29 @@ func (a *Auditor) findMisspeltReads() {
 	for _, scope := range reads.Scopes {
 		for _, template := range scope.Templates {
 			for _, use := range reads.ByTemplate[template] {
-				if use.Whole && len(use.Path) > 0 && use.Field == "tolerations" && slices.Equal(use.Scope, scope.Prefix) && entry.Misspelt(use.Path[len(use.Path)-1]) {
-					a.judgeMisspeltRead(template, use)
+				if use.Field != "tolerations" || !slices.Equal(use.Scope, scope.Prefix) {
+					continue
+				}
+				if read, found := misspeltRead(use); found {
+					a.judgeMisspeltRead(template, read)
 				}
 			}
 		}
 	}
+}
+
+// misspeltRead returns the near miss of "tolerations" that a block prints, or else the one that its condition tests.
+func misspeltRead(use flow.Use) (read flow.Use, found bool) {
+	isMisspelt := func(path []string) bool { return len(path) > 0 && entry.Misspelt(path[len(path)-1]) }
+	if isMisspelt(use.Path) || len(use.Guards) == 0 {
+		return use, isMisspelt(use.Path)
+	}
+	guard := use.Guards[len(use.Guards)-1]
+	at := slices.IndexFunc(guard.Paths, isMisspelt)
+	if at < 0 || slices.ContainsFunc(guard.Paths, func(path []string) bool { return listOf(path) != nil }) {
+		return use, false
+	}
+	return flow.Use{Path: guard.Paths[at], Site: guard.Site, Line: use.Line}, true
 }
 
 func (a *Auditor) judgeMisspeltRead(template *chart.File, use flow.Use) {
@@ -35,7 +52,7 @@ func (a *Auditor) judgeMisspeltRead(template *chart.File, use flow.Use) {
 	first, last := template.DocumentAround(template.Text().LineSpan(use.Line))
 	readsBoth := slices.ContainsFunc(printers(reads, template, pattern), func(other flow.Use) bool {
 		const reach = 8
-		return other.Field == "tolerations" && first <= other.Line && other.Line <= last && max(other.Line-use.Line, use.Line-other.Line) <= reach
+		return use.Whole && other.Field == "tolerations" && first <= other.Line && other.Line <= last && max(other.Line-use.Line, use.Line-other.Line) <= reach
 	})
 	if isWritten || readsBoth || use.Site.Span().Origin().Fetched || !stack.SetAt(use.Path).IsZero() {
 		return
@@ -55,7 +72,7 @@ func (a *Auditor) judgeMisspeltRead(template *chart.File, use flow.Use) {
 	if isPrinted || !isOffered {
 		outcome := fmt.Sprintf("this pod does not get it, because the template reads %s, which the chart does not have", tree.Dotted(use.Path))
 		broken := model.TemplateBreak{Span: use.Site.Span(), Path: tree.Dotted(pattern), Outcome: outcome}
-		broken.Hint = fmt.Sprintf("write %q in place of %q, here and in the condition above", "tolerations", use.Path[len(use.Path)-1])
+		broken.Hint = fmt.Sprintf("write %q in place of %q, wherever this block has it", "tolerations", use.Path[len(use.Path)-1])
 		a.result.Breaks = append(a.result.Breaks, broken)
 	}
 }

@@ -2,10 +2,12 @@ package audit
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
@@ -56,7 +58,7 @@ func sitesOf(release *render.Release, offered []probe) (sites []site) {
 	indexes := map[place]int{}
 	for _, scope := range reads.Scopes {
 		for _, template := range scope.Templates {
-			if !release.PodTemplates()[template] || release.Dropped[template] != nil {
+			if failure := release.Dropped[template]; !release.PodTemplates()[template] || failure != nil && (failure.Parsing || !release.Bare) {
 				continue
 			}
 			for _, use := range reads.Printers(template, scope.Prefix) {
@@ -127,10 +129,35 @@ func (s site) reach(release *render.Release, on switches) switches {
 		return switches{}
 	}
 	on.decided[key] = decision{Override: s.probe.set(), isChange: true, isProbe: true}
-	if !on.requireUse(release, s.use, binding(listOf(s.use.Path), s.probe.path)) {
+	if !on.requireUse(release, s.use, s.binding(release)) {
 		return switches{}
 	}
 	return on
+}
+
+func (s site) binding(release *render.Release) func([]string) []string {
+	return binding(release.Values, listOf(s.use.Path), s.probe.path)
+}
+
+var ifAction = regexp.MustCompile(`(?s)^(\{\{-?\s*(?:else\s+)?if\s)(.*?)(\s*-?\}\})$`)
+
+// forced returns the site's template with each if around it decided, for conditions that values could not be found for.
+func (s site) forced() string {
+	text := s.template.Text()
+	content := text.Content
+	for _, bounds := range slices.Backward(chart.Action.FindAllStringIndex(content, -1)) {
+		at := slices.IndexFunc(s.use.Guards, func(guard flow.Guard) bool {
+			offset := guard.Site.OffsetIn(text)
+			return bounds[0] <= offset && offset < bounds[1]
+		})
+		parts := ifAction.FindStringSubmatch(content[bounds[0]:bounds[1]])
+		if at < 0 || parts == nil || parts[2] == "false" || strings.Contains(parts[2], ":=") || words.MentionsToleration(parts[2]) {
+			continue
+		}
+		answer := fmt.Sprint(!s.use.Guards[at].IsElse) + strings.Repeat("\n", strings.Count(parts[2], "\n"))
+		content = content[:bounds[0]] + parts[1] + answer + parts[3] + content[bounds[1]:]
+	}
+	return content
 }
 
 // requireUse switches on a use's subchart, and passes the conditions around it.
@@ -154,13 +181,16 @@ func (s *switches) requireUse(release *render.Release, use flow.Use, bind func([
 }
 
 // blanks fills the values that a template prints unasked and the release leaves empty, as it may not render without them.
-func blanks(release *render.Release, template *chart.File, on switches, bind func([]string) []string) (overrides []values.Override) {
-	uses := release.Chart.Reads().ByTemplate[template]
+func (s site) blanks(release *render.Release, on switches) (overrides []values.Override) {
+	uses, bind := release.Chart.Reads().ByTemplate[s.template], s.binding(release)
 	for _, use := range uses {
+		if !slices.Equal(use.Scope, s.use.Scope) {
+			continue
+		}
 		path := bind(use.Path)
 		node := release.Values.Effective(path)
 		isBlank := node.Is(tree.Null) || node.Is(tree.String) && node.Empty()
-		if len(path) == 0 || !isBlank || slices.Contains(path, flow.Any) || values.IsInList(use.Path) || listOf(path) != nil || on.current(path) == true {
+		if len(path) == 0 || !isBlank || values.IsInList(use.Path) || listOf(path) != nil || on.current(path) == true {
 			continue
 		}
 		isTested := slices.ContainsFunc(use.Guards, func(guard flow.Guard) bool {
@@ -172,6 +202,7 @@ func blanks(release *render.Release, template *chart.File, on switches, bind fun
 		_, isDecided := on.decided[pathKey(path)]
 		switch holder := release.Values.Effective(path[:len(path)-1]); {
 		case isDecided, isLookedInto:
+		case slices.Contains(use.Path, flow.Any) && !on.leadsTo(path[:slices.Index(use.Path, flow.Any)+1]):
 		case use.Whole && !isTested:
 			overrides = append(overrides, values.Override{Path: path, Value: standIn})
 		case holder.Is(tree.Null):

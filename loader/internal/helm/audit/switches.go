@@ -2,6 +2,7 @@ package audit
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +78,11 @@ func (s *switches) current(path []string) any {
 	return values.Plain(node, nil)
 }
 
+// leadsTo reports whether an item of a collection is there, in the values or through a switch.
+func (s *switches) leadsTo(item []string) bool {
+	return isTrue(s.current(item)) || s.decided[pathKey(item[:len(item)-1])].isChange
+}
+
 func isTrue(value any) bool {
 	switch value := value.(type) {
 	case []any:
@@ -117,7 +123,7 @@ func (s *switches) require(c flow.Condition, holds bool, bind func([]string) []s
 		return s.requireOne(c.Parts, holds, bind)
 	}
 	c.Path = bind(c.Path)
-	return len(c.Path) == 0 || slices.Contains(c.Path, flow.Any) || s.requireValue(c, holds)
+	return len(c.Path) == 0 || s.requireValue(c, holds)
 }
 
 // requireOne takes the alternative that changes least. One that is certain beats one that cannot be worked out.
@@ -193,14 +199,13 @@ func (s *switches) valueFor(c flow.Condition, holds bool) any {
 // filled returns something that is not empty, of the shape that the templates take a value for.
 func (s *switches) filled(path []string, written *tree.Node) any {
 	var item any = standIn
-	isRanged, isPrinted := false, false
+	isRanged := false
 	for _, use := range s.reads.ByPods {
 		if len(use.Path) < len(path) || !use.Covers(path) {
 			continue
 		}
 		below := use.Path[len(path):]
 		isRanged = isRanged || len(below) > 0 && below[0] == flow.Any
-		isPrinted = isPrinted || len(below) == 0 && use.Whole
 		if len(below) > 1 && below[0] == flow.Any {
 			item = map[string]any{"name": standIn}
 		}
@@ -210,18 +215,23 @@ func (s *switches) filled(path []string, written *tree.Node) any {
 		return []any{item}
 	case written.Is(tree.Map), isRanged, slices.Contains(selectors, path[len(path)-1]):
 		return map[string]any{standIn: item}
-	case written.Is(tree.String), isPrinted, path[len(path)-1] == "name":
-		return standIn
+	case written.Is(tree.Null) && flagName.MatchString(path[len(path)-1]):
+		return true
 	}
-	return true
+	return standIn
 }
 
-// binding fills in the steps of a path that a range stands for, from one path that a pattern stands for.
-func binding(pattern, example []string) func([]string) []string {
+var flagName = regexp.MustCompile(`(?i)enable|^(create|install|deploy|use)`)
+
+// binding fills in the steps of a path that a range stands for: as an example of a pattern has them, or else with the first item.
+func binding(stack *values.Stack, pattern, example []string) func([]string) []string {
 	return func(path []string) []string {
 		bound := slices.Clone(path)
 		for i := 0; i < min(len(path), len(pattern)) && path[i] == pattern[i]; i++ {
 			bound[i] = example[i]
+		}
+		for at := slices.Index(bound, flow.Any); at >= 0; at = slices.Index(bound, flow.Any) {
+			bound[at] = instances(stack, bound[:at+1])[0][at]
 		}
 		return bound
 	}
@@ -237,6 +247,9 @@ func instances(stack *values.Stack, pattern []string) (paths [][]string) {
 	collection := stack.Effective(pattern[:at])
 	var steps []string
 	for _, pair := range collection.Fields() {
+		if pair.Key.Text == flow.Any {
+			continue
+		}
 		if pair.Value.Has(pattern[min(at+1, len(pattern)-1)]) {
 			steps = slices.Insert(steps, 0, pair.Key.Text)
 		} else if pair.Value.Is(tree.Map) {

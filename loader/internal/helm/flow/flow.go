@@ -31,9 +31,10 @@ type Use struct {
 
 // Guard is a branch of an if, a with or a range. An else has no paths, which are the values that the test looks at.
 type Guard struct {
-	Site  Place
-	Paths [][]string
-	Holds Condition
+	Site   Place
+	Paths  [][]string
+	Holds  Condition
+	IsElse bool
 }
 
 // Place is an offset in a template.
@@ -48,6 +49,14 @@ func (p Place) Span() model.Span {
 		return model.Span{}
 	}
 	return p.text.LineSpan(p.text.LineAt(int(p.offset)))
+}
+
+// OffsetIn returns where the place is in a text, or -1 if it is in another.
+func (p Place) OffsetIn(text *tree.Text) int {
+	if p.text != text {
+		return -1
+	}
+	return int(p.offset)
 }
 
 // Covers reports whether the use may read the value at a path, or a part of it.

@@ -122,7 +122,7 @@ func (w *walker) branch(f *frame, node *parse.BranchNode, dot symbol) {
 	variables, inLoop, field, touched := f.variables, f.inLoop, f.field, w.touched
 	f.variables, w.touched = maps.Clone(variables), nil
 	tested := w.touch(w.pipe(f, node.Pipe, dot))
-	outerGuards, guard := w.guards, Guard{Place{f.text, node.Position()}, w.touched, tested.truth()}
+	outerGuards, guard := w.guards, Guard{Site: Place{f.text, node.Position()}, Paths: w.touched, Holds: tested.truth()}
 	w.guards = append(slices.Clip(outerGuards), guard)
 	w.touched = touched
 	inner := dot
@@ -140,7 +140,7 @@ func (w *walker) branch(f *frame, node *parse.BranchNode, dot symbol) {
 	w.list(f, node.List, inner)
 	if node.ElseList != nil {
 		f.field = field
-		w.guards = append(slices.Clip(outerGuards), Guard{Site: guard.Site, Holds: guard.Holds.Negated()})
+		w.guards = append(slices.Clip(outerGuards), Guard{Site: guard.Site, Holds: guard.Holds.Negated(), IsElse: true})
 		w.list(f, node.ElseList, dot)
 	}
 	w.guards = outerGuards

@@ -67,7 +67,7 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 	id := len(in.templates) + 1
 	in.templates[id] = template
 	isChosen := in.Only == nil || in.Only[template]
-	isRun := isChosen && !isDropped
+	isRun := isChosen && (!isDropped || in.RunsDropped)
 	if isRun || template.IsPartial() {
 		return []engine.File{{ID: id, Name: template.Name, Data: in.text(template)}}
 	}

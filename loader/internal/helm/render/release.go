@@ -59,6 +59,8 @@ type Variant struct {
 	// APIVersions are added to the release's, and Lenient goes on past required and fail.
 	APIVersions []string
 	Lenient     bool
+	// RunsDropped also runs the templates that fail with the release's own values.
+	RunsDropped bool
 	// Observe, if set, is shown the text of each output.
 	Observe func(template *chart.File, content string)
 }
