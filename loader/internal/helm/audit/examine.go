@@ -24,7 +24,7 @@ func (a *Auditor) examineSites(sites []site, probed trial) (sound []site) {
 		case probed.delivers(s) && a.isAmong(s.on, probed), a.showsOwnEntries(s):
 			sound = append(sound, s)
 		case !s.isReachable():
-			if s.on = newSwitches(a.release); a.isAuthors(s) && a.examine(s) {
+			if s.on = newSwitches(a.release); a.isAuthors(s) && a.examine(s, attempts[2:]) {
 				sound = append(sound, s)
 			}
 		case a.isAuthors(s) || a.isInForce(s):
@@ -41,7 +41,7 @@ func (a *Auditor) examineSites(sites []site, probed trial) (sound []site) {
 				sound = append(sound, s)
 			} else if alone++; alone > mostAlone {
 				a.noteUnprobed(s, "too many of the chart's templates need a render of their own")
-			} else if a.examine(s) {
+			} else if a.examine(s, attempts) {
 				sound = append(sound, s)
 			}
 		}
@@ -131,10 +131,15 @@ func (a *Auditor) tryTogether(sites []site) (group, rest []site, t trial) {
 	return group, rest, t
 }
 
+// attempt is a way to get a template to render, beside its switches.
+type attempt struct{ fillsBlanks, forces bool }
+
+var attempts = []attempt{{}, {fillsBlanks: true}, {forces: true}, {fillsBlanks: true, forces: true}}
+
 // examine renders a site's template alone, with the list and without, and reports whether the list comes out whole.
-func (a *Auditor) examine(s site) (isSound bool) {
+func (a *Auditor) examine(s site, attempts []attempt) (isSound bool) {
 	reason := "no values are known that switch it on"
-	for _, attempt := range []struct{ fillsBlanks, forces bool }{{}, {fillsBlanks: true}, {forces: true}, {true, true}} {
+	for _, attempt := range attempts {
 		variant := render.Variant{Only: map[*chart.File]bool{s.template: true}, APIVersions: s.on.apis, Lenient: true, RunsDropped: true}
 		base := s.on.changes()
 		if attempt.fillsBlanks {

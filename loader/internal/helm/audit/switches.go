@@ -18,7 +18,7 @@ import (
 type switches struct {
 	stack *values.Stack
 	reads *chart.Reads
-	// decided holds each value that a condition relies on, by its path. A later condition must leave it as it is.
+	// decided holds each value that a condition relies on, by its path.
 	decided map[string]decision
 	apis    []string
 }
@@ -27,6 +27,17 @@ type decision struct {
 	values.Override
 	// isChange means that the release has another value, and isProbe that this is the probe of a list.
 	isChange, isProbe bool
+	// demands are the tests that rely on the value.
+	demands []demand
+}
+
+type demand struct {
+	test  flow.Condition
+	holds bool
+}
+
+func (d decision) meetsDemands() bool {
+	return !slices.ContainsFunc(d.demands, func(each demand) bool { return passes(each.test, d.Value) != each.holds })
 }
 
 // standIn is what fills a value that only has to be there.
@@ -155,19 +166,15 @@ func isUndecidable(c flow.Condition) bool {
 }
 
 func (s *switches) requireValue(c flow.Condition, holds bool) bool {
-	key, value := pathKey(c.Path), s.current(c.Path)
-	_, isDecided := s.decided[key]
-	if passes(c, value) == holds {
-		if !isDecided {
-			s.decided[key] = decision{Override: values.Override{Path: c.Path, Value: value}}
-		}
-		return true
+	key := pathKey(c.Path)
+	d := s.decided[key]
+	d.Override = values.Override{Path: c.Path, Value: s.current(c.Path)}
+	d.demands = append(slices.Clip(d.demands), demand{c, holds})
+	if !d.meetsDemands() && !d.isProbe {
+		d.Value, d.isChange = s.valueFor(c, holds), true
 	}
-	if isDecided {
-		return false
-	}
-	s.decided[key] = decision{Override: values.Override{Path: c.Path, Value: s.valueFor(c, holds)}, isChange: true}
-	return true
+	s.decided[key] = d
+	return d.meetsDemands()
 }
 
 // valueFor returns a value that passes a test or fails it, of the type that the chart's default has.
