@@ -40,7 +40,7 @@ type resolver struct {
 
 func resolveArguments(options Options) (*arguments, error) {
 	r := &resolver{Options: options, streams: map[string]index.Stream{}}
-	r.fs = vfs.FS{Buffers: options.Edited, Revision: options.Revision, Epoch: rand.Uint64() | 1}
+	r.fs = vfs.FS{Buffers: options.Edited, Revision: options.Revision, Epoch: rand.Uint64() | 1}.Still()
 	r.fs = r.fs.Allow(r.Directory).Allow(r.Root).Allow(git.Top(r.Root))
 
 	targets := map[string]bool{}

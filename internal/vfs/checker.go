@@ -1,8 +1,7 @@
 package vfs
 
 import (
-	"io/fs"
-	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -32,7 +31,7 @@ func (c *Checker) answer(call Call, area []string) string {
 		return c.ask(call)
 	}
 	resolved := c.ask(Call{locateCall, call.Path})
-	if filepath.IsAbs(resolved) && !(FS{Paths: area}).Allows(resolved) {
+	if !strings.HasPrefix(resolved, failed) && !(FS{Paths: area}).Allows(resolved) {
 		return failure(ErrOutside)
 	}
 	return resolved
@@ -42,33 +41,13 @@ func (c *Checker) ask(call Call) string {
 	if known, found := c.answers.Load(call); found {
 		return known.(string)
 	}
-	answer, isPlain := "", false
-	if call.Method == locateCall {
-		answer, isPlain = c.locateInFolder(call.Path)
-	}
-	if !isPlain {
-		view, record := c.view.Recording()
-		view.ask(call)
-		answer = record.Answers[call]
-	}
-	c.answers.Store(call, answer)
-	return answer
+	view, record := c.view.Recording()
+	view.ask(call)
+	c.answers.Store(call, record.Answers[call])
+	return record.Answers[call]
 }
 
-// locateInFolder resolves what is no symlink with one look, since its folder has most likely been resolved before.
-func (c *Checker) locateInFolder(path string) (resolved string, isPlain bool) {
-	parent := filepath.Dir(path)
-	if parent == path || path != filepath.Clean(path) {
-		return "", false
-	}
-	folder := c.ask(Call{locateCall, parent})
-	if !filepath.IsAbs(folder) {
-		return "", false
-	}
-	resolved = filepath.Join(folder, filepath.Base(path))
-	info, err := c.view.store().lstat(resolved)
-	return resolved, err == nil && info.Mode()&fs.ModeSymlink == 0
-}
+// failed opens the answer to a call that failed.
+const failed = "error: "
 
-// failure is the answer to a call that failed.
-func failure(err error) string { return "error: " + model.Reason(err).Error() }
+func failure(err error) string { return failed + model.Reason(err).Error() }

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/kubetaint/kubetaint/internal/git"
@@ -36,6 +39,38 @@ type FS struct {
 	Epoch uint64
 
 	record *Record
+	// folders holds what each folder has resolved to. It may be nil.
+	folders *sync.Map
+}
+
+// Still returns the view for a time in which no folder changes, so that each is resolved only once.
+func (f FS) Still() FS {
+	f.folders = &sync.Map{}
+	return f
+}
+
+// resolve follows symlinks. Most paths end in none, and then take one look once their folder is known.
+func (f FS) resolve(path string) (string, error) {
+	parent := filepath.Dir(path)
+	if f.folders == nil || parent == path || !filepath.IsAbs(path) || path != filepath.Clean(path) {
+		return f.store().resolve(path)
+	}
+	folder, known := f.folders.Load(parent)
+	if !known {
+		resolved, err := f.resolve(parent)
+		if err != nil {
+			return f.store().resolve(path)
+		}
+		folder, _ = f.folders.LoadOrStore(parent, resolved)
+	}
+	resolved := filepath.Join(folder.(string), filepath.Base(path))
+	switch info, err := f.store().lstat(resolved); {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", err
+	case err != nil || info.Mode()&fs.ModeSymlink != 0 || runtime.GOOS == "windows": // there, resolving also mends the letter case
+		return f.store().resolve(path)
+	}
+	return resolved, nil
 }
 
 // store is where files come from. Its methods neither check the area nor record.
@@ -77,14 +112,14 @@ func (f FS) Allow(path string) FS {
 
 // Locate follows symlinks, wherever they lead. It is for a path that the user gave.
 func (f FS) Locate(path string) (string, error) {
-	resolved, err := f.store().resolve(path)
+	resolved, err := f.resolve(path)
 	f.record.add(locateCall, path, resolved, err)
 	return resolved, err
 }
 
 // Resolve follows symlinks, and refuses a path that ends outside the area.
 func (f FS) Resolve(path string) (string, error) {
-	resolved, err := f.store().resolve(path)
+	resolved, err := f.resolve(path)
 	if err == nil && !f.Allows(resolved) {
 		resolved, err = "", ErrOutside
 	}

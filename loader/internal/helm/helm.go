@@ -118,14 +118,15 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	}
 
 	release := newRelease(job, loaded, charts.Engine)
-	if job.HelmVersion == 0 && r.needsHelm4(job, release) {
+	first, failure := release.Render(release.AsItIs())
+	if job.HelmVersion == 0 && failure != nil && r.needsHelm4(job, release, failure) {
 		job.HelmVersion = 4
 		return r.Render(job)
 	}
 	rescue := &rescuer{release: release, unrendered: unrendered, result: &result, declared: job.Declared}
 	result.Merge(estimateAbsent(release, job.Object))
 	rescue.auditor = audit.Begin(release, &result)
-	documents := rescue.renderWhatWorks()
+	documents := rescue.renderWhatWorks(first, failure)
 	trace.Documents(release, documents)
 	rescue.auditor.Finish(documents)
 	result.MayBeOff = mayBeOff(release, documents)
@@ -147,13 +148,9 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 }
 
 // needsHelm4 reports whether Helm 3 fails on a release for want of a function, or where Helm 4 does not.
-func (r *Renderer) needsHelm4(job Job, release *render.Release) bool {
-	if !release.Chart.MayNeedHelm4() {
-		return false
-	}
-	_, failure := release.Render(render.Variant{})
-	if failure == nil || failure.NeedsNewerHelm {
-		return failure != nil
+func (r *Renderer) needsHelm4(job Job, release *render.Release, failure *render.Failure) bool {
+	if failure.NeedsNewerHelm || !release.Chart.LooksAtHelmVersion() {
+		return failure.NeedsNewerHelm
 	}
 	loaded, err := r.helm4.Load(job.FS, job.Chart)
 	if err != nil {

@@ -37,15 +37,10 @@ type syntaxFault struct {
 	message  string
 }
 
-// renderWhatWorks gets past what a chart demands and what its tolerations break. Then it leaves out the templates that
+// renderWhatWorks starts from the first render. It gets past what a chart demands and what its tolerations break. Then it leaves out the templates that
 // still fail, one by one, and reads those as text.
-func (r *rescuer) renderWhatWorks() []*render.Document {
-	var variant render.Variant
-	if r.release.Sample {
-		variant.Only = r.release.PodTemplates()
-	}
-	for {
-		documents, failure := r.release.Render(variant)
+func (r *rescuer) renderWhatWorks(documents []*render.Document, failure *render.Failure) []*render.Document {
+	for ; ; documents, failure = r.release.Render(r.release.AsItIs()) {
 		if r.passOver(failure) || r.stubUndefined(failure) || r.waiveDemands(failure) || r.setAsideCulprits(documents, failure) {
 			continue
 		}

@@ -182,7 +182,10 @@ func (o *overlay) rewrite(v variant) map[string][]byte {
 	files, dropped, inline := map[string][]byte{}, map[*tree.Node]bool{}, map[*tree.Node][]byte{}
 	for _, reference := range o.References {
 		dropped[reference.item] = dropped[reference.item] || reference.Problem != nil || reference.Role == Chart
-		if _, err := o.FS.Resolve(reference.Path); reference.Role == Data && err != nil {
+		if reference.Role != Data {
+			continue
+		}
+		if _, err := o.FS.Resolve(reference.Path); err != nil {
 			files[reference.Path] = []byte{}
 		}
 	}

@@ -54,7 +54,7 @@ func (s *server) answer(asked request) (outcome, error) {
 	if err := codec().Decode(asked.Job, &j); err != nil {
 		return outcome{}, err
 	}
-	view, record := asked.View.Recording()
+	view, record := asked.View.Still().Recording()
 	if view.Revision != nil {
 		if !view.Revision.Equal(s.revision) {
 			s.revision = view.Revision

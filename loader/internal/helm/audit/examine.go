@@ -158,7 +158,7 @@ func (a *Auditor) examine(s site, attempts []attempt) (isSound bool) {
 		}
 		control := with(s.probe.cleared())
 		if at := slices.IndexFunc(control.faults, func(f fault) bool { return f.fatal }); at >= 0 || control.failure != nil {
-			reason = "it does not render with the chart's defaults"
+			reason = "it fails with the values that would switch it on"
 			continue
 		}
 		faults := probed.beyond(control)
@@ -173,7 +173,10 @@ func (a *Auditor) examine(s site, attempts []attempt) (isSound bool) {
 		case len(faults) > 0:
 			a.addBreak(s, s.blame(faults[0].outcome, faults[0].hint), false)
 			return false
-		case a.blameLoss(s, probed), probed.mentions(s):
+		case probed.failure != nil && probed.failure.Undefined != "":
+			a.noteUnprobed(s, "it then calls "+probed.failure.Undefined+", which an absent dependency may define")
+			return false
+		case a.blameGoMap(s, probed, with), a.blameDroppedFields(s, probed), probed.mentions(s):
 			return false
 		case probed.failure == nil && len(probed.outputs[s.template]) > 0 && s.use.Field != "tolerations", !a.isAuthors(s):
 			return false // the list may only be used, as in a checksum, and not printed
@@ -198,7 +201,11 @@ func (a *Auditor) addBreak(s site, broken model.TemplateBreak, losesEntries bool
 }
 
 func (a *Auditor) noteUnprobed(s site, reason string) {
-	if a.isAuthors(s) && s.use.Field == "tolerations" && !a.hasFault(s.template) && a.release.Dropped[s.template] == nil {
+	// What is deep in an item that the values lack is most likely something that the template has set there.
+	item := slices.Index(s.use.Path, flow.Any)
+	isMadeUp := item >= 0 && item+2 < len(s.probe.path) && !s.hasHolder()
+	isNoted := a.hasFault(s.template) || a.release.Dropped[s.template] != nil
+	if a.isAuthors(s) && s.use.Field == "tolerations" && !isMadeUp && !isNoted {
 		template := model.UnprobedTemplate{Span: s.template.Text().LineSpan(s.use.Line), Path: tree.Dotted(s.probe.path), Reason: reason}
 		a.unprobed = append(a.unprobed, unprobed{template, s.use.Site})
 	}

@@ -1,12 +1,14 @@
 package audit
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
 )
@@ -37,6 +39,13 @@ func (a *Auditor) blameSelectorGuard(s site, with func(...values.Override) trial
 	if guard.IsZero() {
 		return false
 	}
+	// A chart may take the selector and the list as a pair, and fall back on another pair.
+	hasFallback := slices.ContainsFunc(a.release.Chart.Reads().Printers(s.template, s.use.Scope), func(use flow.Use) bool {
+		return slices.ContainsFunc(use.Guards, func(other flow.Guard) bool { return other.IsElse && other.Site.Span() == guard })
+	})
+	if hasFallback {
+		return false
+	}
 	changes := s.on.changes()
 	selector := changes[slices.IndexFunc(changes, setsSelector)]
 	without := with(s.probe.set(), values.Override{Path: selector.Path, Value: map[string]any{}})
@@ -50,14 +59,30 @@ func (a *Auditor) blameSelectorGuard(s site, with func(...values.Override) trial
 	return true
 }
 
-// blameLoss reports a probe that has come out as Go's text or without a field, and whether it has.
-func (a *Auditor) blameLoss(s site, probed trial) bool {
-	if probed.printsGoMap(s) {
-		a.addBreak(s, s.blame("it is printed as Go's map[...] text, which nothing can read back", "print it with toYaml or toJson"), true)
-		return true
+// blameGoMap reports a list that comes out as Go's text, and whether it does.
+func (a *Auditor) blameGoMap(s site, probed trial, with func(...values.Override) trial) bool {
+	if !probed.printsGoMap(s) {
+		return false
 	}
+	// Until someone gives it entries, the value may be meant as a string, or as a list of strings that is joined.
+	if !entry.ListLike(a.release.Values.Effective(s.probe.path)) {
+		if s.probe.declared != tree.List {
+			return false
+		}
+		words := with(values.Override{Path: s.probe.path, Value: []any{s.probe.key}})
+		if words.mentions(s) && !strings.Contains(words.outputs[s.template], "["+s.probe.key+"]") {
+			return false
+		}
+	}
+	a.addBreak(s, s.blame("it is printed as Go's map[...] text, which nothing can read back", "print it with toYaml or toJson"), true)
+	return true
+}
+
+// blameDroppedFields reports a probe that has come out without a field, and whether it has.
+func (a *Auditor) blameDroppedFields(s site, probed trial) bool {
 	printed := probed.entryOf(s.template, s.probe.gave)
-	if printed == nil {
+	// A template that writes Exists takes only keys, by design.
+	if printed == nil || printed.Operator.Is(model.Exists) {
 		return false
 	}
 	dropped := droppedFields(s.probe.entry(), printed)
@@ -84,9 +109,7 @@ func droppedFields(written, printed *model.Toleration) (dropped []string) {
 	in := []model.Field{written.Key, written.Operator, written.Value, written.Effect}
 	out := []model.Field{printed.Key, printed.Operator, printed.Value, printed.Effect}
 	for i, name := range entryFields {
-		// A template that writes Exists means to tolerate any value.
-		isMeant := name == "value" && printed.Operator.Is(model.Exists)
-		if in[i].Filled() && out[i].Is("") && !isMeant {
+		if in[i].Filled() && out[i].Is("") {
 			dropped = append(dropped, name)
 		}
 	}
@@ -108,8 +131,28 @@ func (a *Auditor) lineBefore(s site, missing string) (span model.Span) {
 // mentions reports whether a site's probe is anywhere in what its template has printed.
 func (t trial) mentions(s site) bool { return strings.Contains(t.outputs[s.template], s.probe.key) }
 
+var encodes = regexp.MustCompile(`(?i)to(Yaml|(Pretty|Raw)?Json|Toml)`)
+
+// printsGoMap reports whether a site has printed its probe as Go does, outside the comments and annotations that only people read.
 func (t trial) printsGoMap(s site) bool {
-	return strings.Contains(t.outputs[s.template], "map[effect:NoSchedule key:"+s.probe.key)
+	text := "map[effect:NoSchedule key:" + s.probe.key
+	if !strings.Contains(t.outputs[s.template], text) || encodes.MatchString(s.use.Site.Line()) {
+		return false
+	}
+	count := 0
+	for line := range strings.Lines(t.outputs[s.template]) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			count += strings.Count(line, text)
+		}
+	}
+	for _, document := range t.documents {
+		for at := range document.Root.All() {
+			if document.Template == s.template && slices.Contains(at.Path, "annotations") {
+				count -= strings.Count(at.Node.Text, text)
+			}
+		}
+	}
+	return count > 0
 }
 
 // delivers reports whether a site's template has given its probe whole, and has no fault.

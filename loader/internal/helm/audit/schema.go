@@ -3,6 +3,7 @@ package audit
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
 )
@@ -51,7 +53,10 @@ func (a *Auditor) applySchemas(sound []site) {
 }
 
 func (a *Auditor) applySchema(s site, file *chart.File, path []string) {
-	list, setAt := s.probe.set().Value, model.Span{}
+	var list any = []any{
+		map[string]any{"key": "example", "operator": "Equal", "value": "example", "effect": "NoExecute", "tolerationSeconds": 60.0},
+	}
+	var setAt model.Span
 	if node := a.release.Values.Effective(s.probe.path); node.Is(tree.List) && !node.Empty() {
 		written := readList(a.release, node, node)
 		if slices.ContainsFunc(written.Entries, func(e model.Toleration) bool { return !e.Known() }) {
@@ -59,6 +64,10 @@ func (a *Auditor) applySchema(s site, file *chart.File, path []string) {
 		}
 		list, setAt = values.Plain(node, nil), node.Span
 	} else if !a.isAuthors(s) {
+		return
+	}
+	// Most schemas say nothing of the list, and one takes longer to compile than its chart does to render.
+	if content := file.Text().Content; !words.MentionsToleration(content) && !closedObject.MatchString(content) {
 		return
 	}
 	schema := chart.Derived(file, compileSchema)
@@ -69,23 +78,27 @@ func (a *Auditor) applySchema(s site, file *chart.File, path []string) {
 		list = map[string]any{step: list}
 	}
 	failure, _ := errors.AsType[*jsonschema.ValidationError](schema.Validate(list))
-	if refusal := refusalAt(failure, path); refusal != nil {
+	if refusal := refusalAt(failure, path, setAt.IsZero()); refusal != nil {
 		broken := s.blame("Helm refuses it, because of this rule of the schema: "+refusal.ErrorKind.LocalizedString(message.NewPrinter(language.English)),
-			"have the schema take a list of objects there")
+			"have the schema take a list of tolerations there, with all five of their fields")
+		if !isOfShape(refusal) {
+			broken.Hint = "loosen this rule, or change the list to follow it"
+		}
 		broken.Span, broken.SetAt = keywordSpan(file, refusal), setAt
 		a.result.Breaks = append(a.result.Breaks, broken)
 	}
 }
 
 // refusalAt returns the rule that refuses the value at a path. Only that value was given, so what is said of others does not count.
-func refusalAt(failure *jsonschema.ValidationError, path []string) *jsonschema.ValidationError {
+// A schema may well limit the keys or the effects, so for a made-up list only its shape counts.
+func refusalAt(failure *jsonschema.ValidationError, path []string, isMadeUp bool) *jsonschema.ValidationError {
 	if failure == nil {
 		return nil
 	}
 	switch rule := failure.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		for _, cause := range failure.Causes {
-			if refusal := refusalAt(cause, path); refusal != nil {
+			if refusal := refusalAt(cause, path, isMadeUp); refusal != nil {
 				return refusal
 			}
 		}
@@ -95,10 +108,20 @@ func refusalAt(failure *jsonschema.ValidationError, path []string) *jsonschema.V
 			return failure
 		}
 	}
-	if values.HasPrefix(failure.InstanceLocation, path) {
+	if values.HasPrefix(failure.InstanceLocation, path) && (!isMadeUp || isOfShape(failure)) {
 		return failure
 	}
 	return nil
+}
+
+var closedObject = regexp.MustCompile(`"additionalProperties":\s*false`)
+
+func isOfShape(refusal *jsonschema.ValidationError) bool {
+	switch refusal.ErrorKind.(type) {
+	case *kind.Type, *kind.AdditionalProperties:
+		return true
+	}
+	return false
 }
 
 func keywordSpan(file *chart.File, refusal *jsonschema.ValidationError) model.Span {

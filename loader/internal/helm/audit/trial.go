@@ -72,7 +72,8 @@ func tryVariant(release *render.Release, variant render.Variant) trial {
 
 func judge(release *render.Release, documents []*render.Document, failure *render.Failure) trial {
 	t := trial{failure: failure, documents: documents, objects: map[render.DocumentID][]*model.Object{}}
-	mayComeFromValue := failure != nil && !failure.Demanded && !failure.Parsing && !failure.Limit
+	mayBeOfAbsentChart := failure != nil && failure.Undefined != "" && release.Chart.LacksDependency()
+	mayComeFromValue := failure != nil && !failure.Demanded && !failure.Parsing && !failure.Limit && !mayBeOfAbsentChart
 	if mayComeFromValue {
 		t.faults = []fault{{template: failure.Template, outcome: failureOutcome(failure), fatal: true, span: failure.Span}}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/operators"
 )
 
-// Chart is a loaded chart. Many releases share one, so nothing may change it or its nodes.
+// Chart is a loaded chart. Many releases share one, so nothing may change its files or its nodes.
 type Chart struct {
 	Metadata engine.Metadata
 	// Values is nil if the chart has no values.yaml.
@@ -34,6 +34,8 @@ type Chart struct {
 	// declared holds the items of the dependencies list.
 	declared []*tree.Node
 	reads    *Reads
+	// Plain is Values in the form that Helm takes, once a render has needed that.
+	Plain map[string]any
 }
 
 // Dependency is a subchart under the name that its values have.
@@ -114,16 +116,10 @@ func (c *Chart) IsFetched(value []string) bool {
 	})
 }
 
-type mayNeedHelm4 bool
-
-// MayNeedHelm4 reports whether a template or a default names a function that Helm 3 lacks, or looks at Helm's version.
-func (c *Chart) MayNeedHelm4() bool {
-	mentions := func(file *File) bool {
-		return bool(Derived(file, func(text *tree.Text) mayNeedHelm4 { return mayNeedHelm4(engine.MayNeedHelm4(text.Content)) }))
-	}
-	isTemplated := func(text *tree.Text) bool { return engine.MayNeedHelm4(text.Content) }
-	return slices.ContainsFunc(c.Templates, mentions) || slices.ContainsFunc(templatedStrings(c.Values), isTemplated) ||
-		slices.ContainsFunc(c.Subcharts, (*Chart).MayNeedHelm4)
+// LooksAtHelmVersion reports whether a template may refuse one version of Helm and take another.
+func (c *Chart) LooksAtHelmVersion() bool {
+	looks := func(file *File) bool { return strings.Contains(file.Text().Content, "HelmVersion") }
+	return slices.ContainsFunc(c.Templates, looks) || slices.ContainsFunc(c.Subcharts, (*Chart).LooksAtHelmVersion)
 }
 
 // MakesWorkloads reports whether a template of the chart or a subchart may give a pod, or a resource that an operator makes pods from.

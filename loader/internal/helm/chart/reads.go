@@ -23,6 +23,7 @@ type Reads struct {
 
 	program  *flow.Program
 	printers map[*File]map[string][]flow.Use
+	defines  *Defines
 	// byOthers is nil until a value seems unread.
 	byOthers []flow.Use
 }

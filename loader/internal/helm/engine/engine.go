@@ -14,7 +14,7 @@ type Engine interface {
 	Major() int
 	// ReadMetadata parses and validates Chart.yaml and, if there is one, requirements.yaml.
 	ReadMetadata(files []File) (Metadata, error)
-	// Render returns the outputs in the order of their names. It may change the values of the request.
+	// Render returns the outputs in the order of their names. It may change the user's values, and never a chart's.
 	Render(request Request) ([]Output, *Failure)
 }
 
@@ -63,6 +63,8 @@ type Request struct {
 	Values map[string]any
 	// Lenient lets a render go on past required and fail.
 	Lenient bool
+	// Exhaustive leaves all the work to Helm.
+	Exhaustive bool
 }
 
 // Output is what one template printed.

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -68,13 +67,3 @@ func oneShortLine(text string) string {
 }
 
 var absentGlobal = regexp.MustCompile(`at <[^>]*\.Values\.global\b[^>]*>: (nil pointer|error calling index: index of (untyped )?nil)`)
-
-var helm4Words = []string{
-	"mustToYaml", "mustToToml", "mustToDuration", "HelmVersion", "durationSeconds", "durationMilliseconds", "durationMicroseconds",
-	"durationNanoseconds", "durationMinutes", "durationHours", "durationDays", "durationWeeks", "durationRoundTo", "durationTruncateTo",
-}
-
-// MayNeedHelm4 reports whether a template has a word that could keep Helm 3 from rendering it.
-func MayNeedHelm4(template string) bool {
-	return slices.ContainsFunc(helm4Words, func(word string) bool { return strings.Contains(template, word) })
-}

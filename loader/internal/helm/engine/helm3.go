@@ -37,10 +37,15 @@ func (helm3) ReadMetadata(files []File) (Metadata, error) {
 func (h helm3) Render(request Request) ([]Output, *Failure) {
 	idByFile := map[*helmchart.File]int{}
 	top := h.instantiate(request.Chart, idByFile)
+	withheld := withheldDefaults{}
+	if !request.Exhaustive && !importsValues(top) {
+		withheld.take(top, newWithholding(request.Values))
+	}
 	renderValues, err := h.renderValues(top, request)
 	if err != nil {
 		return nil, &Failure{Reason: err.Error()}
 	}
+	withheld.putBack(top, renderValues["Values"].(chartutil.Values))
 	idByName := map[string]int{}
 	h.nameTemplates(top, idByFile, idByName)
 	contents, err := helmengine.Engine{LintMode: request.Lenient}.Render(top, renderValues)
@@ -100,5 +105,44 @@ func (h helm3) nameTemplates(instance *helmchart.Chart, idByFile map[*helmchart.
 	}
 	for _, subchart := range instance.Dependencies() {
 		h.nameTemplates(subchart, idByFile, idByName)
+	}
+}
+
+func importsValues(c *helmchart.Chart) bool {
+	imports := func(dependency *helmchart.Dependency) bool { return len(dependency.ImportValues) > 0 }
+	return slices.ContainsFunc(c.Metadata.Dependencies, imports) || slices.ContainsFunc(c.Dependencies(), importsValues)
+}
+
+// withheldDefaults holds each chart's defaults and the part that Helm was given. Helm copies a chart for each of its aliases,
+// so one is known by a file in Raw, which rendering does not look at.
+type withheldDefaults map[*helmchart.File]struct{ all, given map[string]any }
+
+func (d withheldDefaults) take(c *helmchart.Chart, w *withholding) {
+	handedOn := slices.Clone(sharedKeys)
+	for _, subchart := range c.Dependencies() {
+		handedOn = append(handedOn, subchart.Name())
+	}
+	for _, dependency := range c.Metadata.Dependencies {
+		handedOn = append(handedOn, dependency.Alias)
+		w.contestCondition(dependency.Condition)
+	}
+	c.Raw = []*helmchart.File{{Name: c.Name()}}
+	given := w.given(c.Values, handedOn)
+	d[c.Raw[0]] = struct{ all, given map[string]any }{c.Values, given}
+	c.Values = given
+	for _, subchart := range c.Dependencies() {
+		d.take(subchart, w)
+	}
+}
+
+func (d withheldDefaults) putBack(c *helmchart.Chart, merged map[string]any) {
+	if len(d) == 0 {
+		return
+	}
+	restore(merged, d[c.Raw[0]].all, d[c.Raw[0]].given)
+	for _, subchart := range c.Dependencies() {
+		if own, isMap := merged[subchart.Name()].(map[string]any); isMap {
+			d.putBack(subchart, own)
+		}
 	}
 }

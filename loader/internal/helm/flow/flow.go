@@ -51,6 +51,14 @@ func (p Place) Span() model.Span {
 	return p.text.LineSpan(p.text.LineAt(int(p.offset)))
 }
 
+// Line returns the text of the place's line.
+func (p Place) Line() string {
+	if p.text == nil {
+		return ""
+	}
+	return p.text.Line(p.text.LineAt(int(p.offset)))
+}
+
 // OffsetIn returns where the place is in a text, or -1 if it is in another.
 func (p Place) OffsetIn(text *tree.Text) int {
 	if p.text != text {
@@ -93,6 +101,7 @@ type body struct {
 type Program struct {
 	defines map[string][]body
 	parsed  map[*tree.Text]*parse.ListNode
+	names   map[*tree.Text][]string
 }
 
 // NewProgram takes the definitions of the templates.
@@ -102,7 +111,7 @@ func NewProgram(templates []*tree.Text) *Program {
 
 // With returns a copy of the program that has the definitions of more templates.
 func (p *Program) With(templates []*tree.Text) *Program {
-	extended := &Program{defines: map[string][]body{}, parsed: map[*tree.Text]*parse.ListNode{}}
+	extended := &Program{defines: map[string][]body{}, parsed: map[*tree.Text]*parse.ListNode{}, names: map[*tree.Text][]string{}}
 	maps.Copy(extended.parsed, p.parsed)
 	for name, bodies := range p.defines {
 		extended.defines[name] = slices.Clip(bodies)
@@ -127,13 +136,20 @@ func (p *Program) parse(text *tree.Text) *parse.ListNode {
 	if _, err := parser.Parse(text.Content, "", "", trees); err == nil {
 		root = parser.Root
 		delete(trees, name)
-		for _, defined := range slices.Sorted(maps.Keys(trees)) {
+		p.names[text] = slices.Sorted(maps.Keys(trees))
+		for _, defined := range p.names[text] {
 			p.defines[defined] = append(p.defines[defined], body{text, trees[defined].Root})
 		}
 	}
 	p.parsed[text] = root
 	return root
 }
+
+// IsDefined reports whether a name has a definition.
+func (p *Program) IsDefined(name string) bool { return len(p.defines[name]) > 0 }
+
+// Defined returns, in order, the names that a text defines.
+func (p *Program) Defined(text *tree.Text) []string { return p.names[text] }
 
 // Uses returns what a template of one chart reads, where it writes a pod's containers, and whether it parses.
 func (p *Program) Uses(text *tree.Text, scope Scope) (uses, pods []Use, parses bool) {

@@ -19,6 +19,8 @@ type input struct {
 	release *Release
 	// templates holds the chart's file for each ID. No file has the ID 0.
 	templates map[int]*chart.File
+	// reached holds the named templates that the render may call. It is nil if all are given.
+	reached map[string]bool
 }
 
 func (in *input) request() (engine.Request, error) {
@@ -29,7 +31,7 @@ func (in *input) request() (engine.Request, error) {
 	user, err := in.userValues()
 	settings := in.release.Settings
 	settings.APIVersions = slices.Concat(settings.APIVersions, in.APIVersions)
-	return engine.Request{Settings: settings, Chart: top, Values: user, Lenient: in.Lenient}, err
+	return engine.Request{Settings: settings, Chart: top, Values: user, Lenient: in.Lenient, Exhaustive: in.release.Reader.Exhaustive}, err
 }
 
 func stubFile(names []string) engine.File {
@@ -41,7 +43,7 @@ func stubFile(names []string) engine.File {
 }
 
 func (in *input) prepare(c *chart.Chart) engine.Chart {
-	prepared := engine.Chart{Metadata: c.Metadata, Versions: c.Versions, Values: in.plain(in.release.Values.DefaultsOf(c))}
+	prepared := engine.Chart{Metadata: c.Metadata, Versions: c.Versions, Values: in.defaults(c)}
 	for _, template := range c.Templates {
 		prepared.Templates = append(prepared.Templates, in.templateFiles(template)...)
 	}
@@ -68,6 +70,9 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 	in.templates[id] = template
 	isChosen := in.Only == nil || in.Only[template]
 	isRun := isChosen && (!isDropped || in.RunsDropped)
+	if _, isRewritten := in.Rewritten[template]; template.IsPartial() && in.reached != nil && !isRewritten {
+		return in.reachedPart(id, template)
+	}
 	if isRun || template.IsPartial() {
 		return []engine.File{{ID: id, Name: template.Name, Data: in.text(template)}}
 	}
@@ -80,8 +85,19 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 	return files
 }
 
-// steadyText is a template with steady calls and no other change.
-type steadyText []byte
+func (in *input) reachedPart(id int, template *chart.File) []engine.File {
+	defines := in.release.Chart.Reads().Defines()
+	if !defines.HasAny(template, in.reached) {
+		return nil
+	}
+	return []engine.File{{ID: id, Name: template.Name, Data: defines.Keep(template, in.text(template), in.reached)}}
+}
+
+// steadyText is a template with steady calls and no other change. lenientText also has no call of required.
+type (
+	steadyText  []byte
+	lenientText []byte
+)
 
 func (in *input) text(template *chart.File) []byte {
 	text, isChanged := in.Rewritten[template]
@@ -94,8 +110,11 @@ func (in *input) text(template *chart.File) []byte {
 	} else {
 		data = chart.Derived(template, func(text *tree.Text) steadyText { return steadyText(steady(text.Content)) })
 	}
-	if in.Lenient {
+	switch {
+	case in.Lenient && isChanged:
 		return withoutRequired(data)
+	case in.Lenient:
+		return chart.Derived(template, func(*tree.Text) lenientText { return withoutRequired(data) })
 	}
 	return data
 }
@@ -117,6 +136,20 @@ func (in *input) userValues() (map[string]any, error) {
 		stack.Lay(override, merged)
 	}
 	return merged, nil
+}
+
+func (in *input) defaults(c *chart.Chart) map[string]any {
+	root := in.release.Values.DefaultsOf(c)
+	if !root.Is(tree.Map) {
+		return map[string]any{}
+	}
+	if markers := in.Marker.Values(root); len(markers) > 0 {
+		return values.PlainMap(root, markers)
+	}
+	if c.Plain == nil {
+		c.Plain = values.PlainMap(root, nil)
+	}
+	return c.Plain
 }
 
 func (in *input) plain(root *tree.Node) map[string]any {

@@ -2,6 +2,7 @@
 package render
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -33,6 +34,8 @@ type Release struct {
 	Workarounds
 
 	sampled map[*chart.File]bool
+	// hasParsed means that Helm has taken all the named templates, so later renders may leave out those that they do not reach.
+	hasParsed bool
 }
 
 // Workarounds get a release past what stops it. Each holds for every later render.
@@ -118,14 +121,22 @@ func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
 	}
 	variant.Lenient = variant.Lenient || r.Lenient
 	in := &input{release: r, Variant: variant, templates: map[int]*chart.File{}}
+	if r.hasParsed && !r.Reader.Exhaustive {
+		in.reached = r.Chart.Reads().Defines().Reached(func(file *chart.File) bool { return variant.Only == nil || variant.Only[file] })
+	}
 	request, err := in.request()
 	if err != nil {
 		return nil, &Failure{Failure: engine.Failure{Reason: err.Error()}}
 	}
 	outputs, failure := r.Engine.Render(request)
 	if failure != nil {
+		// A name may be put together as the template runs.
+		if name, _ := strconv.Unquote(failure.Undefined); in.reached != nil && r.Chart.Reads().Defines().Need(name) {
+			return r.Render(variant)
+		}
 		return nil, in.place(failure)
 	}
+	r.hasParsed = r.hasParsed || variant.Rewritten == nil
 	var documents []*Document
 	for _, output := range outputs {
 		if variant.Observe != nil && !strings.HasSuffix(output.Name, "NOTES.txt") {

@@ -40,8 +40,15 @@ func steady(template string) string {
 
 func mentionsUnsteadyCall(template string) bool {
 	for name := range steadyCalls {
-		if strings.Contains(template, name) {
-			return true
+		for rest := template; ; {
+			before, after, found := strings.Cut(rest, name)
+			if !found {
+				break
+			}
+			if strings.TrimRight(before, " \t\n(|{-") != before && strings.TrimLeft(after, " \t\r\n)|}") != after {
+				return true
+			}
+			rest = after
 		}
 	}
 	return false

@@ -60,3 +60,11 @@ func mayDependOn(uses []flow.Use, value []string) bool {
 		return use.Covers(value)
 	})
 }
+
+// AsItIs returns the variant of the release's own render.
+func (r *Release) AsItIs() Variant {
+	if r.Sample {
+		return Variant{Only: r.PodTemplates()}
+	}
+	return Variant{}
+}
