@@ -81,7 +81,7 @@ func Build(ctx context.Context, options Options) (*Index, error) {
 	if err := x.describeCharts(ctx); err != nil {
 		return nil, err
 	}
-	x.findOverlays()
+	x.findOverlays(ctx)
 	if err := parallel.Each(ctx, x.Progress, "reading", x.Files, x.read); err != nil {
 		return nil, err
 	}

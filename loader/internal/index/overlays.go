@@ -1,11 +1,13 @@
 package index
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
+	"github.com/kubetaint/kubetaint/loader/internal/parallel"
 )
 
 // Overlay is a kustomization with all that goes into its build.
@@ -23,8 +25,9 @@ type Overlay struct {
 func (o *Overlay) Top() *kustomize.File { return o.Files[0] }
 
 // findOverlays follows each kustomization's references, and marks the files that they consume.
-func (x *Index) findOverlays() {
+func (x *Index) findOverlays(ctx context.Context) {
 	x.graph.FS = x.FS
+	x.readKustomizations(ctx)
 	var all []*Overlay
 	included := map[*kustomize.File]bool{}
 	for _, f := range x.Files {
@@ -48,6 +51,30 @@ func (x *Index) findOverlays() {
 		x.Overlays = append(x.Overlays, overlay)
 		for _, path := range overlay.Consumed {
 			x.files[path].Consumed = true
+		}
+	}
+}
+
+// readKustomizations reads side by side what the graph would read one by one.
+func (x *Index) readKustomizations(ctx context.Context) {
+	type read struct {
+		path string
+		file *kustomize.File
+	}
+	var all []*read
+	for _, f := range x.Files {
+		if !f.Consumed && filepath.Base(f.Path) == kustomize.FileNames[0] && f.err == nil && !x.IsStream(f.Path) {
+			all = append(all, &read{path: f.Path})
+		}
+	}
+	// Once the run is cancelled, the graph reads what is left.
+	_ = parallel.Each(ctx, x.Progress, "reading", all, func(each *read) error {
+		each.file = kustomize.Read(x.FS, each.path)
+		return nil
+	})
+	for _, each := range all {
+		if each.file != nil {
+			x.graph.Put(filepath.Dir(each.path), each.file)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
@@ -75,7 +76,15 @@ func (o *overlay) buildAndRead() {
 		o.readUnbuilt()
 		return
 	}
-	documents, err := o.build(variant{})
+	// Whether a CRD's schema is sound matters only in the overlay that the user has named.
+	var plain variant
+	if !o.Named && !o.Reader.Exhaustive {
+		plain.contents = o.withoutSchemas()
+	}
+	documents, err := o.build(plain)
+	if err != nil && len(plain.contents) > 0 {
+		documents, err = o.build(variant{})
+	}
 	if err != nil {
 		o.reportFailure(err)
 		o.readUnbuilt()
@@ -139,6 +148,8 @@ func (o *overlay) readUnbuilt() {
 type variant struct {
 	// without holds patches to leave out.
 	without []*input
+	// dropped holds other items of the kustomizations to leave out.
+	dropped map[*tree.Node]bool
 	// contents replaces some sources.
 	contents map[*input][]byte
 }
@@ -180,6 +191,7 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 // rewrite returns the files that Kustomize must see changed.
 func (o *overlay) rewrite(v variant) map[string][]byte {
 	files, dropped, inline := map[string][]byte{}, map[*tree.Node]bool{}, map[*tree.Node][]byte{}
+	maps.Copy(dropped, v.dropped)
 	for _, reference := range o.References {
 		dropped[reference.item] = dropped[reference.item] || reference.Problem != nil || reference.Role == Chart
 		if reference.Role != Data {

@@ -25,7 +25,7 @@ func (g *Graph) Folder(folder string) *File {
 		if path := Find(g.FS, folder); path != "" {
 			file = Read(g.FS, path)
 		}
-		g.put(folder, file)
+		g.Put(folder, file)
 	}
 	return file
 }
@@ -38,7 +38,8 @@ func (g *Graph) Top(folder string, virtual *tree.Node) *File {
 	return New(g.FS, cmp.Or(Find(g.FS, folder), filepath.Join(folder, FileNames[0])), virtual)
 }
 
-func (g *Graph) put(folder string, file *File) {
+// Put records a folder's kustomization.
+func (g *Graph) Put(folder string, file *File) {
 	if g.files == nil {
 		g.files = map[string]*File{}
 	}

@@ -37,12 +37,7 @@ func (o *overlay) read(built []*tree.Node) {
 	if !slices.ContainsFunc(built, func(root *tree.Node) bool { return root != nil }) {
 		return
 	}
-	m := &marker{fields: true}
-	marked, err := o.build(variant{contents: m.mark(o)})
-	if err != nil || len(marked) != len(built) {
-		m = &marker{} // an operation that tests a whole entry fails on a marked one
-		marked, _ = o.build(variant{contents: m.mark(o)})
-	}
+	m, marked := o.buildMarked(built)
 	for _, step := range m.steps {
 		o.result.Merge(o.Reader.Losses(step.root))
 	}
@@ -84,6 +79,24 @@ func (o *overlay) read(built []*tree.Node) {
 	}
 }
 
+// buildMarked returns the marked twin of each built object, or none if no build with markers works.
+func (o *overlay) buildMarked(built []*tree.Node) (*marker, []*tree.Node) {
+	m := &marker{fields: true}
+	contents := m.mark(o)
+	if !o.Reader.Exhaustive {
+		slim, err := o.build(variant{contents: contents, dropped: o.needless(built)})
+		if marked := alignedWith(built, slim); err == nil && marked != nil {
+			return m, marked
+		}
+	}
+	marked, err := o.build(variant{contents: contents})
+	if err != nil || len(marked) != len(built) {
+		m = &marker{} // an operation that tests a whole entry fails on a marked one
+		marked, _ = o.build(variant{contents: m.mark(o)})
+	}
+	return m, marked
+}
+
 func parseAll(text *tree.Text) []*tree.Node {
 	var roots []*tree.Node
 	for _, document := range text.Documents() {
@@ -95,7 +108,7 @@ func parseAll(text *tree.Text) []*tree.Node {
 }
 
 func (m *marker) mark(o *overlay) map[*input][]byte {
-	contents, stubsCRDs := map[*input][]byte{}, m.fields && !o.patchesCRDs()
+	contents, stubsCRDs := map[*input][]byte{}, m.fields && !o.mayLookIntoCRDs()
 	for _, input := range o.sources {
 		if input.rendered != nil {
 			contents[input] = joinDocuments(input.rendered, func(root *tree.Node) []byte { return m.document(root, false) })
@@ -113,9 +126,7 @@ func (m *marker) mark(o *overlay) map[*input][]byte {
 					continue
 				}
 			}
-			// A CRD's schema is most of the work of a build, and has no say in where anything was written.
-			if head, _, cut := bytes.Cut(part, []byte("\nspec:")); cut && stubsCRDs && input.Role == Resource &&
-				bytes.Contains(head, []byte("\nkind: CustomResourceDefinition")) && bytes.Contains(head, []byte("\nmetadata:")) {
+			if head, isCut := withoutSchema(part); isCut && stubsCRDs && input.Role == Resource {
 				part, changed = head, true
 			}
 			parts = append(parts, part)
@@ -125,18 +136,6 @@ func (m *marker) mark(o *overlay) map[*input][]byte {
 		}
 	}
 	return contents
-}
-
-// patchesCRDs reports whether a JSON patch or a replacement may need more of a CRD than its name.
-func (o *overlay) patchesCRDs() bool {
-	return slices.ContainsFunc(o.Files, func(file *File) bool {
-		for at := range file.Root.All() {
-			if at.Name() == "kind" && at.Node.Text == "CustomResourceDefinition" {
-				return true
-			}
-		}
-		return false
-	})
 }
 
 func (m *marker) document(root *tree.Node, patch bool) []byte {

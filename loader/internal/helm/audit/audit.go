@@ -49,6 +49,10 @@ func (a *Auditor) Finish(documents []*render.Document) {
 		return
 	}
 	a.asIs = judge(release, documents, nil)
+	// The chart's defaults reach every template whose conditions can be worked out. Test data is needed only for the others.
+	if release.Sample && !slices.ContainsFunc(sites, site.needsRealValues) {
+		probes = nil
+	}
 	probed, breaks := probeEmptyValues(release, probes, a.asIs)
 	result.Breaks = append(result.Breaks, breaks...)
 	if len(release.Stubs) > 0 {

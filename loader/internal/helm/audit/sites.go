@@ -97,6 +97,15 @@ func (s *site) findProbe(release *render.Release, probes *[]probe, path []string
 	return true
 }
 
+// needsRealValues reports whether a loop, or a condition that cannot be worked out, stands around the site.
+func (s site) needsRealValues() bool {
+	var isDoubtful func(c flow.Condition) bool
+	isDoubtful = func(c flow.Condition) bool {
+		return c.Test == flow.Undecidable || slices.Contains(c.Path, flow.Any) || slices.ContainsFunc(c.Parts, isDoubtful)
+	}
+	return !s.isOwn && s.template.Source.Member != "" || isDoubtful(flow.When(s.use.Guards))
+}
+
 func (s site) isReachable() bool { return s.on.stack != nil }
 
 // cost prefers the site that the release reaches as it is, and of those the one whose list is set.

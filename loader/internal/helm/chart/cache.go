@@ -1,9 +1,11 @@
 package chart
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
 )
@@ -20,6 +22,8 @@ type Cache struct {
 	Engine engine.Engine
 	// entries run from the most recently used to the least.
 	entries []cached
+	// shared holds the templates of local dependencies, with what has been worked out from them.
+	shared sharedFiles
 }
 
 // cached is a chart with all that its loading depended on.
@@ -32,7 +36,7 @@ type cached struct {
 }
 
 // NewCache returns an empty cache of charts for one engine.
-func NewCache(helm engine.Engine) *Cache { return &Cache{Engine: helm} }
+func NewCache(helm engine.Engine) *Cache { return &Cache{Engine: helm, shared: sharedFiles{}} }
 
 // Load returns the chart in a folder or an archive. With an error it may still return the part that could be read.
 // The view's record gets all that the chart was read from, whether or not it is read again.
@@ -43,7 +47,7 @@ func (c *Cache) Load(fsys vfs.FS, location Location) (*Chart, error) {
 		return kept.chart, nil
 	}
 	recording, record := fsys.Recording()
-	loaded, err := assembler{fsys: recording, engine: c.Engine}.load(location)
+	loaded, err := assembler{fsys: recording, engine: c.Engine, shared: c.shared}.load(location)
 	fsys.Include(record)
 	if err == nil {
 		c.keep(cached{Location: location, area: fsys.Paths, record: record, chart: loaded})
@@ -78,4 +82,20 @@ func (c *Cache) keep(newest cached) {
 		entries = append(entries, older)
 	}
 	c.entries = entries
+}
+
+// sharedFiles lets the charts that have one library use the same files of it.
+type sharedFiles map[model.Source]*File
+
+// same returns the file that was read before, if it is unchanged.
+func (s sharedFiles) same(file *File) *File {
+	const most = 500
+	if known := s[*file.Source]; known != nil && known.Name == file.Name && bytes.Equal(known.Data, file.Data) {
+		return known
+	}
+	if len(s) == most {
+		clear(s)
+	}
+	s[*file.Source] = file
+	return file
 }

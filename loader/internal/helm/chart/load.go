@@ -29,7 +29,8 @@ type assembler struct {
 	fsys   vfs.FS
 	engine engine.Engine
 	// copy is the path of the fetched chart that is being assembled, if one is.
-	copy string
+	copy   string
+	shared sharedFiles
 }
 
 // Location is where a chart and the dependencies that it lacks are found.
@@ -168,6 +169,11 @@ func (a assembler) addLocalDependencies(parent *Chart, dependencies []LocalDepen
 		subchart, err := inner.assemble(files, 1)
 		if err != nil {
 			continue
+		}
+		if subchart.Metadata.Library {
+			for i, template := range subchart.Templates {
+				subchart.Templates[i] = a.shared.same(template)
+			}
 		}
 		subchart.Local = !dependency.Fetched
 		subchart.StandIn = isStandIn

@@ -71,7 +71,7 @@ func (w *walker) call(function string, command *parse.CommandNode, arguments []s
 		return w.tpl(command, first, last)
 	}
 	w.escape(arguments...)
-	return union(slices.DeleteFunc(union(arguments...), func(part *atom) bool { return part.text != nil }), opaque)
+	return union(slices.DeleteFunc(slices.Clone(union(arguments...)), func(part *atom) bool { return part.text != nil }), opaque)
 }
 
 // converted is what a function gives that keeps a word or a number much as it is. A constant is no longer a sure key.

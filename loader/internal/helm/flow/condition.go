@@ -230,6 +230,6 @@ func joined(test Test, arguments []symbol) symbol {
 	for _, argument := range arguments {
 		c.Parts = append(c.Parts, argument.truth())
 	}
-	all = slices.DeleteFunc(all, func(part *atom) bool { return part.id == "?" })
+	all = slices.DeleteFunc(slices.Clone(all), func(part *atom) bool { return part.id == "?" })
 	return append(all, &atom{id: "?", condition: &c, isOperand: true})
 }

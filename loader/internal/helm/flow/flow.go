@@ -89,7 +89,7 @@ func (s Scope) context() symbol {
 		subcharts[name] = sub.context()
 	}
 	fields := map[string]symbol{"Values": valueAt(s.Prefix), "Subcharts": dict(subcharts)}
-	return symbol{{id: "$" + strings.Join(s.Prefix, "."), fields: fields, context: true}}
+	return symbol{{id: "$" + strings.Join(s.Prefix, "."), fields: fields, names: []string{"Subcharts", "Values"}, context: true}}
 }
 
 type body struct {
@@ -157,7 +157,7 @@ func (p *Program) Uses(text *tree.Text, scope Scope) (uses, pods []Use, parses b
 	if root == nil {
 		return nil, nil, false
 	}
-	w := &walker{program: p, scope: scope.Prefix, seen: map[string]bool{}, included: map[string][]output{}}
+	w := &walker{program: p, scope: scope.Prefix, seen: map[string]bool{}, recorded: map[recording]bool{}, gone: map[inclusion]bool{}, mayPlace: map[call]bool{}, included: map[call][]output{}}
 	w.run(body{text, root}, scope.context())
 	if w.steps > mostSteps {
 		w.uses = append(w.uses, Use{Whole: true})

@@ -3,7 +3,6 @@ package flow
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -19,6 +18,8 @@ type atom struct {
 	// path is set for a part of the values, and fields for a dict or a list.
 	path   []string
 	fields map[string]symbol
+	// names are those of the fields, in order.
+	names []string
 	// context marks the dict that Helm hands to a template.
 	context bool
 	// text is set for a constant.
@@ -40,20 +41,24 @@ func valueAt(path []string) symbol {
 func constant(text string) symbol { return typed(text, text) }
 
 func typed(text string, literal any) symbol {
-	return symbol{{id: strconv.Quote(text), text: &text, literal: literal}}
+	return symbol{{id: `"` + text + `"`, text: &text, literal: literal}}
 }
 
 func dict(fields map[string]symbol) symbol {
 	var id strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
+	names := slices.Sorted(maps.Keys(fields))
+	for _, key := range names {
 		id.WriteString(key + ":" + fields[key].id() + ",")
 	}
-	return symbol{{id: "{" + id.String() + "}", fields: fields}}
+	return symbol{{id: "{" + id.String() + "}", fields: fields, names: names}}
 }
 
 func listOf(items symbol) symbol { return dict(map[string]symbol{Any: items}) }
 
 func (s symbol) id() string {
+	if len(s) == 1 {
+		return s[0].id
+	}
 	ids := make([]string, len(s))
 	for i, part := range s {
 		ids[i] = part.id
@@ -62,6 +67,9 @@ func (s symbol) id() string {
 }
 
 func union(symbols ...symbol) symbol {
+	if len(symbols) == 1 && len(symbols[0]) == 1 {
+		return symbols[0][:1:1]
+	}
 	var all symbol
 	for _, s := range symbols {
 		for _, part := range s {
@@ -98,7 +106,7 @@ func (s symbol) child(keys ...string) symbol {
 			case part.path != nil:
 				found = append(found, valueAt(append(slices.Clone(part.path), key)))
 			case key == Any && part.fields != nil:
-				for _, name := range slices.Sorted(maps.Keys(part.fields)) {
+				for _, name := range part.names {
 					found = append(found, part.fields[name])
 				}
 			case part.fields[key] != nil, part.fields[Any] != nil:
@@ -117,7 +125,7 @@ func (s symbol) paths(found func(path []string)) {
 		if part.path != nil {
 			found(part.path)
 		}
-		for _, name := range slices.Sorted(maps.Keys(part.fields)) {
+		for _, name := range part.names {
 			part.fields[name].paths(found)
 		}
 	}

@@ -2,12 +2,13 @@ package flow
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // Past these limits a template is taken to read everything.
@@ -22,9 +23,16 @@ type walker struct {
 	program *Program
 	scope   []string
 	uses    []Use
-	// seen holds the includes and the uses that need not be gone through again.
-	seen  map[string]bool
-	steps int
+	// seen holds the texts for tpl, recorded the uses, and gone the includes that need not be gone through again.
+	seen     map[string]bool
+	recorded map[recording]bool
+	gone     map[inclusion]bool
+	// mayPlace says of each call whether it has to do with tolerations or pods, and placing counts what has so far.
+	mayPlace map[call]bool
+	placing  int
+	// document counts the separators that the template has written.
+	document int
+	steps    int
 
 	including []string
 	guards    []Guard
@@ -34,10 +42,26 @@ type walker struct {
 	touched [][]string
 	// printed gathers the outputs of the named template under way, and included keeps those of each that has been gone through.
 	printed  []output
-	included map[string][]output
+	included map[call][]output
 	// outerGuards counts the guards that lie outside that template.
 	outerGuards int
 	pods        []Use
+}
+
+type recording struct {
+	path   string
+	whole  bool
+	offset parse.Pos
+	line   int
+}
+
+// call is a named template with its argument.
+type call struct{ name, dot string }
+
+// inclusion is a call at one place. For most calls the document is place enough.
+type inclusion struct {
+	call
+	document, line int
 }
 
 func (w *walker) print(s symbol) {
@@ -93,8 +117,14 @@ func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 }
 
 func (w *walker) text(f *frame, node *parse.TextNode, trimmedEnd string) {
-	w.print(constant(trimmedEnd))
+	if len(w.including) > 0 && len(w.printed) <= mostOutputs {
+		w.print(constant(trimmedEnd))
+	}
+	if bytes.Contains(node.Text, []byte("---")) {
+		w.document++
+	}
 	if bytes.Contains(node.Text, []byte(" containers:")) {
+		w.placing++
 		w.pods = append(w.pods, Use{Scope: w.scope, Site: Place{f.text, node.Position()}, Guards: w.guards})
 	}
 }
@@ -241,7 +271,7 @@ func (w *walker) touch(s symbol) symbol {
 	for _, part := range s {
 		if len(part.path) > 0 {
 			w.touched = append(w.touched, part.path)
-			w.record(Use{Path: part.path}, part.id)
+			w.record(Use{Path: part.path}, recording{path: part.id})
 		}
 	}
 	return s
@@ -253,15 +283,18 @@ func (w *walker) escape(symbols ...symbol) {
 		s.paths(func(path []string) {
 			use := w.printing
 			use.Path, use.Whole, use.Guards = path, true, w.guards
-			w.record(use, fmt.Sprint(path, use.Site.offset, use.Line))
+			w.record(use, recording{strings.Join(path, "."), true, use.Site.offset, use.Line})
 		})
 	}
 }
 
-func (w *walker) record(use Use, id string) {
-	if !w.seen[id] {
+func (w *walker) record(use Use, id recording) {
+	if words.MentionsToleration(id.path) {
+		w.placing++
+	}
+	if !w.recorded[id] {
 		use.Scope = w.scope
-		w.seen[id], w.uses = true, append(w.uses, use)
+		w.recorded[id], w.uses = true, append(w.uses, use)
 	}
 }
 
@@ -273,19 +306,32 @@ func (w *walker) include(name, dot symbol) symbol {
 	}
 	var outputs []output
 	for _, name := range names {
-		bodies, id := w.program.defines[name], fmt.Sprint("include ", name, dot.id(), w.printing.Line)
+		bodies, id := w.program.defines[name], call{name, dot.id()}
+		at := inclusion{call: id, document: w.document}
+		if mayPlace, isKnown := w.mayPlace[id]; mayPlace || w.printing.Field == "tolerations" {
+			at.line = w.printing.Line
+			w.placing++
+		} else if !isKnown {
+			at.line = -1
+		}
 		switch {
-		case w.seen[id]:
+		case w.gone[at]:
 		case len(bodies) == 0, slices.Contains(w.including, name):
 			w.escape(dot)
 		default:
-			w.seen[id], w.including = true, append(w.including, name)
+			w.including = append(w.including, name)
+			placing := w.placing
 			printed, outerGuards := w.printed, w.outerGuards
 			w.printed, w.outerGuards = nil, len(w.guards)
 			for _, defined := range bodies {
 				w.run(defined, dot)
 			}
-			w.included[id] = w.printed
+			w.included[id], w.mayPlace[id] = w.printed, w.mayPlace[id] || w.placing > placing
+			if at.line < 0 && w.mayPlace[id] {
+				at.line = w.printing.Line
+			}
+			at.line = max(at.line, 0)
+			w.gone[at] = true
 			w.printed, w.outerGuards = printed, outerGuards
 			w.including = w.including[:len(w.including)-1]
 		}
