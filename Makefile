@@ -25,8 +25,10 @@ compare: build
 	go test -tags e2e -count 1 -timeout 30m -v ./e2e -run 'TestAgreesWithHelmAndKustomize|TestShortcutsChangeNoFinding' -folder '$(abspath $(FOLDER))'
 
 # Times kubetaint beside kube-linter and conftest, which must be on PATH. See docs/performance.md.
+BENCH ?= .
+RUNS ?= 5
 bench: build
-	go test -tags e2e -run '^$$' -bench Peers -benchtime 7x -timeout 30m ./e2e -charts '$(abspath $(CHARTS))' -overlays '$(abspath $(OVERLAYS))'
+	go test -tags e2e -run '^$$' -bench '$(BENCH)' -benchtime $(RUNS)x -timeout 60m ./e2e -repositories '$(abspath $(REPOSITORIES))' -earlier '$(abspath $(EARLIER))'
 	go test -run '^$$' -bench Shapes -benchtime 3x ./internal/cli
 
 FUZZTIME ?= 2m

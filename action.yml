@@ -80,7 +80,6 @@ runs:
         key: ${{ steps.cache.outputs.cache-primary-key }}
     # A key is saved only once, so each run has its own and starts from the newest.
     - id: kept
-      if: inputs.fetch == 'true'
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/kubetaint-cache

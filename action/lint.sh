@@ -63,8 +63,8 @@ for host in ${hosts[@]+"${hosts[@]}"}; do arguments+=("--fetch-from=${host%$'\r'
 arguments+=(--)
 add "" "${INPUT_PATHS:-}"
 
-# kept: a sum of the names in the cache, which tell of their content.
-kept() { find "${KUBETAINT_CACHE:-$reports/none}" -type f 2>/dev/null | sort | cksum || true; }
+# kept: a sum of all that is in the cache.
+kept() { find "${KUBETAINT_CACHE:-$reports/none}" -type f -exec cksum {} + 2>/dev/null | sort | cksum || true; }
 before=$(kept)
 
 status=0

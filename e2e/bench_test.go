@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,9 +15,34 @@ import (
 )
 
 var (
-	charts   = flag.String("charts", "", "a checkout of prometheus-community/helm-charts")
-	overlays = flag.String("overlays", "", "a checkout of kubeflow/manifests")
+	repositories = flag.String("repositories", "", "a folder with the checkouts that docs/performance.md names")
+	earlier      = flag.String("earlier", "", "an earlier kubetaint program to compare with")
 )
+
+// contestant is a command to time. With emptyCache it starts each run from nothing.
+type contestant struct {
+	name       string
+	words      []string
+	emptyCache bool
+	// before, if set, runs off the clock.
+	before func()
+}
+
+func ours(name string, arguments ...string) contestant {
+	return contestant{name: name, words: append([]string{filepath.Join(checkout, "bin", "kubetaint")}, arguments...), emptyCache: name == "cold"}
+}
+
+func kubeLinter(path string) contestant {
+	return contestant{name: "kube-linter", words: []string{"kube-linter", "lint", "--do-not-auto-add-defaults", "--include", "duplicate-env-var", path}}
+}
+
+func repository(b *testing.B, name string) string {
+	folder := filepath.Join(*repositories, name)
+	if _, err := os.Stat(folder); *repositories == "" || err != nil {
+		b.Skipf("REPOSITORIES has no folder %s", name)
+	}
+	return folder
+}
 
 const duplicatePolicy = `package main
 
@@ -28,8 +52,8 @@ deny contains "duplicate toleration" if {
 }
 `
 
-// BenchmarkPeers times each program in turn on the same files, and reports medians and their ratios.
-func BenchmarkPeers(b *testing.B) {
+// BenchmarkPlain times each program in turn on the same plain manifests.
+func BenchmarkPlain(b *testing.B) {
 	scratch := b.TempDir()
 	tree := func(apps string) string {
 		folder := filepath.Join(scratch, apps)
@@ -43,53 +67,110 @@ func BenchmarkPeers(b *testing.B) {
 	if err := os.WriteFile(policy, []byte(duplicatePolicy), 0o644); err != nil || len(manifests) == 0 {
 		b.Fatalf("no manifest to time: %v", err)
 	}
-	for _, work := range []struct {
-		name, folder, ours, theirs string
-		plain                      bool
-	}{
-		{"one manifest", small, manifests[0], manifests[0], true},
-		{"2000 files", small, ".", ".", true},
-		{"20000 files", tree("5000"), ".", ".", true},
-		{"charts", *charts, ".", ".", false},
-		{"overlays", *overlays, ".", ".", false},
-		{"one values file", *charts, "charts/prometheus-node-exporter/values.yaml", ".", false},
-		{"values of the largest chart", *charts, "charts/kube-prometheus-stack/values.yaml", ".", false},
+	for _, work := range []struct{ name, folder, path string }{
+		{"one manifest", small, manifests[0]},
+		{"2000 files", small, "."},
+		{"20000 files", tree("5000"), "."},
 	} {
 		b.Run(work.name, func(b *testing.B) {
-			if work.folder == "" {
-				b.Skip("give the repository with CHARTS or OVERLAYS")
-			}
-			commands := [][]string{
-				{filepath.Join(checkout, "bin", "kubetaint"), work.ours},
-				{"kube-linter", "lint", "--do-not-auto-add-defaults", "--include", "duplicate-env-var", work.theirs},
-			}
-			if work.plain {
-				commands = append(commands, []string{"conftest", "test", "--policy", policy, work.theirs})
-			}
-			compare(b, work.folder, commands)
+			conftest := contestant{name: "conftest", words: []string{"conftest", "test", "--policy", policy, work.path}}
+			medians := race(b, work.folder, ours("cold", work.path), kubeLinter(work.path), conftest)
+			b.ReportMetric(medians["kube-linter"]/medians["cold"], "times-faster-than-kube-linter")
+			b.ReportMetric(medians["conftest"]/medians["cold"], "times-faster-than-conftest")
 		})
 	}
 }
 
-func compare(b *testing.B, folder string, commands [][]string) {
-	times, memory := make([][]time.Duration, len(commands)), make([]int64, len(commands))
-	for b.Loop() {
-		for i, words := range commands {
-			command, start := exec.Command(words[0], words[1:]...), time.Now()
-			command.Dir = folder
-			if err := command.Run(); command.ProcessState == nil || command.ProcessState.ExitCode() > 1 {
-				b.Fatalf("%s: %v", words[0], err)
+// BenchmarkRepositories times real repositories with an empty cache and with a full one.
+func BenchmarkRepositories(b *testing.B) {
+	for _, name := range []string{"prometheus", "kubeflow", "operate-first", "phalanx", "bitnami"} {
+		b.Run(name, func(b *testing.B) {
+			contestants := []contestant{ours("cold"), ours("warm"), kubeLinter(".")}
+			if *earlier != "" {
+				contestants = append(contestants, contestant{name: "earlier", words: []string{*earlier}})
 			}
-			times[i], memory[i] = append(times[i], time.Since(start)), max(memory[i], command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+			medians := race(b, repository(b, name), contestants...)
+			b.ReportMetric(medians["kube-linter"]/medians["warm"], "warm-times-faster-than-kube-linter")
+			if *earlier != "" {
+				b.ReportMetric(medians["earlier"]/medians["cold"], "cold-times-faster-than-earlier")
+			}
+		})
+	}
+}
+
+// BenchmarkChangedValues times a hook on each chart's values file, just after an edit, beside kube-linter on the repository.
+func BenchmarkChangedValues(b *testing.B) {
+	folder := copyOf(b, repository(b, "prometheus"))
+	files, _ := filepath.Glob(filepath.Join(folder, "charts", "*", "values.yaml"))
+	contestants := []contestant{ours("warm"), kubeLinter(".")}
+	for _, file := range files {
+		hook := ours("chart:"+filepath.Base(filepath.Dir(file)), file)
+		hook.before = func() { appendComment(b, file) }
+		contestants = append(contestants, hook)
+	}
+	medians := race(b, folder, contestants...)
+	var shares []float64
+	for _, hook := range contestants[2:] {
+		share := medians[hook.name] / medians["kube-linter"]
+		if shares = append(shares, share); share >= 0.1 {
+			b.Logf("%s takes %.2f of kube-linter's time", hook.name, share)
 		}
 	}
-	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[len(times[i])/2].Seconds() }
+	b.ReportMetric(median(shares), "median-share-of-kube-linter")
+	b.ReportMetric(slices.Max(shares), "largest-share-of-kube-linter")
+}
+
+func copyOf(b *testing.B, folder string) string {
+	copied := filepath.Join(b.TempDir(), "copy")
+	if output, err := exec.Command("cp", "-R", folder+"/.", copied).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	// A root is what leads from a values file to everything that it feeds.
+	if err := os.WriteFile(filepath.Join(copied, ".kubetaint.yaml"), []byte("version: 1\n"), 0o644); err != nil {
+		b.Fatal(err)
+	}
+	return copied
+}
+
+func appendComment(b *testing.B, file string) {
+	data, err := os.ReadFile(file)
+	if err == nil {
+		err = os.WriteFile(file, append(data, "\n# edited\n"...), 0o644)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// race runs the contestants in turn with one cache, and returns the median of each in milliseconds.
+func race(b *testing.B, folder string, contestants ...contestant) map[string]float64 {
+	times, memory, cache := map[string][]float64{}, map[string]int64{}, b.TempDir()
+	for b.Loop() {
+		for _, c := range contestants {
+			if c.emptyCache {
+				cache = b.TempDir()
+			}
+			if c.before != nil {
+				c.before()
+			}
+			command, start := exec.Command(c.words[0], c.words[1:]...), time.Now()
+			command.Dir, command.Env = folder, append(os.Environ(), "KUBETAINT_CACHE="+cache)
+			if err := command.Run(); command.ProcessState == nil || command.ProcessState.ExitCode() > 1 {
+				b.Fatalf("%s: %v", c.name, err)
+			}
+			times[c.name] = append(times[c.name], time.Since(start).Seconds()*1000)
+			memory[c.name] = max(memory[c.name], command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+		}
+	}
 	b.ReportMetric(0, "ns/op")
-	for i, words := range commands {
-		name, unit := filepath.Base(words[0]), map[string]float64{"darwin": 1 << 20, "linux": 1 << 10}[runtime.GOOS]
-		b.ReportMetric(median(i)*1000, name+"-ms")
-		if b.ReportMetric(float64(memory[i])/unit, name+"-MiB"); i > 0 {
-			b.ReportMetric(median(i)/median(0), fmt.Sprintf("times-faster-than-%s", name))
+	medians, unit := map[string]float64{}, map[string]float64{"darwin": 1 << 20, "linux": 1 << 10}[runtime.GOOS]
+	for _, c := range contestants {
+		if medians[c.name] = median(times[c.name]); c.before == nil {
+			b.ReportMetric(medians[c.name], c.name+"-ms")
+			b.ReportMetric(float64(memory[c.name])/unit, c.name+"-MiB")
 		}
 	}
+	return medians
 }

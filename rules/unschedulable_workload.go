@@ -16,16 +16,14 @@ var unschedulableWorkload = rule{
 	RuleInfo: model.RuleInfo{
 		Name: model.UnschedulableRule, Severity: model.Error, Levels: "error, warning or note",
 		Summary: "A workload fits no pool, because of a taint or of a label that no pool has.",
-		Rationale: "Its pods stay Pending. It is an error if the cluster is complete. In a partial one it is a warning when the workload " +
-			"selects the tainted pools by a label that they declare, and otherwise a note. The tolerations that Kubernetes adds count, " +
-			"and passing states such as a cordon do not. " +
-			"In a complete cluster it is also a warning when a workload, DaemonSets aside, selects a value that no pool has of a label that some pool declares. " +
-			"It points at the selector if a release's values give it, and otherwise at the workload. " +
-			"An estimated workload gets at most a warning: when it selects the tainted pools by a label, no list above it or in " +
-			"global would let it on, and it either sets a list of its own or meets a taint that charts do not commonly tolerate. " +
-			"A managed add-on, whose defaults are known, also gets it when no pool of a complete cluster fits. " +
-			"With --since, a workload that fitted a known pool in the base and fits none now gets at least a warning. " +
-			"If a changed pool is the cause, there is one finding, at the pool's changed line.",
+		Rationale: "No pool accepts the workload, so its pods stay Pending. This is an error if the cluster is complete. If it is partial, " +
+			"it is a warning when the workload selects the tainted pools by a label, and otherwise a note. The tolerations that Kubernetes " +
+			"adds count, and passing states such as a cordon do not. In a complete cluster it also warns when a workload other than a " +
+			"DaemonSet selects a label value that no pool has, if some pool declares that label. " +
+			"An estimated workload gets at most a warning. It must select the tainted pools by a label, have no list above it or in " +
+			"global that would let it on, and either set its own list or meet a taint that charts seldom tolerate. " +
+			"A managed add-on is also reported when no pool of a complete cluster fits it. " +
+			"With --since, a workload that loses its last pool gets at least a warning, at the pool's changed line if that is the cause.",
 		Bad:          exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n",
 		Good:         exampleCluster + examplePod + "  nodeSelector: {pool: gpu}\n" + exampleToleration,
 		NeedsCluster: true,

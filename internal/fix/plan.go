@@ -152,7 +152,7 @@ var anchor = regexp.MustCompile(`(^|[\s\[{,])&[\w-]+(\s|$)`)
 func Edits(text *tree.Text, fix model.Fix, entry model.Span) []model.Edit {
 	start, end := text.Offset(fix.Span.Line, fix.Span.Column), text.Offset(fix.Span.EndLine, fix.Span.EndColumn)
 	const longestLine = 16 << 10 // each edit looks at its whole line
-	if start >= end || lineEnd(text.Content, end)-lineStart(text.Content, start) > longestLine {
+	if start >= end || len(text.Line(fix.Span.Line))+len(text.Line(fix.Span.EndLine))+end-start > 2*longestLine {
 		return nil
 	}
 	written, before := text.Content[start:end], text.Content[lineStart(text.Content, start):start]

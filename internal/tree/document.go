@@ -83,12 +83,19 @@ func (d Document) splitJSON() []Document {
 }
 
 // Parse reads the document. An empty one gives nil.
-func (d Document) Parse() (*Node, *Error) { return d.parse(true) }
+func (d Document) Parse() (*Node, *Error) { return d.parse(parseQuickly) }
 
 // ParseInFull is Parse without the shortcut for simple YAML.
-func (d Document) ParseInFull() (*Node, *Error) { return d.parse(false) }
+func (d Document) ParseInFull() (*Node, *Error) { return d.parse(parseYAML) }
 
-func (d Document) parse(shortcut bool) (*Node, *Error) {
+func parseQuickly(d Document) (*Node, *Error) {
+	if root := parseSimple(d); root != nil {
+		return root, nil
+	}
+	return parseYAML(d)
+}
+
+func (d Document) parse(asYAML func(Document) (*Node, *Error)) (*Node, *Error) {
 	if content := d.Content(); len(content) > MaxSeparators && strings.Count(content, "\n")+strings.Count(content, ",")-strings.Count(content, ",\n") > MaxSeparators {
 		return nil, &Error{d.Text.Span(d.Start, d.Start), fmt.Sprintf("it has more lines and items than the limit of %d", MaxSeparators), true}
 	}
@@ -107,12 +114,7 @@ func (d Document) parse(shortcut bool) (*Node, *Error) {
 	if body := strings.TrimSpace(d.Content()); body != "" && (body[0] == '{' || body[0] == '[') && json.Valid([]byte(body)) {
 		return parseJSON(d)
 	}
-	if shortcut {
-		if root := parseSimple(d); root != nil {
-			return root, nil
-		}
-	}
-	return parseYAML(d)
+	return asYAML(d)
 }
 
 // Parse reads the first document that is not empty.

@@ -115,11 +115,7 @@ func (r Reader) Text(text *tree.Text) Result {
 				reader.Via = match[1]
 			}
 		}
-		parse := document.Parse
-		if r.Exhaustive {
-			parse = document.ParseInFull
-		}
-		switch root, err := parse(); {
+		switch root, err := r.parse(document); {
 		case isClusterSecret(content) && (err != nil || hasCommentedActions(content)):
 			// A note on it would show one of its lines.
 		case err != nil:
@@ -132,6 +128,27 @@ func (r Reader) Text(text *tree.Text) Result {
 		}
 	}
 	return result
+}
+
+func (r Reader) parse(document tree.Document) (*tree.Node, *tree.Error) {
+	switch {
+	case r.Exhaustive:
+		return document.ParseInFull()
+	case r.Whole:
+		return document.Parse()
+	}
+	return document.ParseList(dropBookkeeping)
+}
+
+// dropBookkeeping removes the bulk of an object that a cluster has printed, none of which bears on placement.
+func dropBookkeeping(object *tree.Node) {
+	if status := object.Get("status"); status.Is(tree.Map) {
+		status.Delete("images")
+		status.Delete("conditions")
+	}
+	if metadata := object.Get("metadata"); metadata.Is(tree.Map) {
+		metadata.Delete("managedFields")
+	}
 }
 
 // unparsed says what became of a document that is not YAML.

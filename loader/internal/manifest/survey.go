@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -105,18 +106,43 @@ func bearsOnOtherPods(content string, topics Topics) bool {
 		topics.Has(Workloads) && (runsTaintCommand(content) || operators.MentionsPartner(content))
 }
 
-var taintCommand = regexp.MustCompile(`(?m)(kubectl|KUBECTL|adm)\b.*\btaint\b|(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
+var taintArgument = regexp.MustCompile(`(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
 
 func runsTaintCommand(content string) bool {
 	if !words.MentionsLowercaseTaint(content) {
 		return false
 	}
 	for line := range strings.SplitSeq(content, "\n") {
-		if words.MentionsLowercaseTaint(line) && taintCommand.MatchString(line) {
+		if words.MentionsLowercaseTaint(line) && (followsProgram(line) || hasTaintArgument(line)) {
 			return true
 		}
 	}
 	return false
+}
+
+var taintWord = regexp.MustCompile(`taint\b`)
+
+// followsProgram reports whether "taint" comes after the name of a program that has such a command.
+func followsProgram(line string) bool {
+	return slices.ContainsFunc([]string{"kubectl", "KUBECTL", "adm "}, func(program string) bool {
+		_, after, _ := strings.Cut(line, program)
+		return taintWord.MatchString(after)
+	})
+}
+
+// hasTaintArgument looks only near each mention, since a line may be a whole CRD in JSON.
+func hasTaintArgument(line string) bool {
+	const word, near = "taint", 100
+	for from := 0; ; from += len(word) {
+		found := strings.Index(line[from:], word)
+		if found < 0 {
+			return false
+		}
+		from += found
+		if taintArgument.MatchString(line[max(from-near, 0):min(from+near, len(line))]) {
+			return true
+		}
+	}
 }
 
 func containsAny(content string, words ...string) bool {

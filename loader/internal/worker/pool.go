@@ -35,17 +35,20 @@ type process struct {
 	stderr  *crashLog
 }
 
-// Run has a worker do one job. A worker that fails is replaced for the next job.
+// patience is how many times its limit a job may take by the clock, on a machine that gives it little of the processor.
+const patience = 15
+
+// Run has a worker do one job, within a limit of processor time. A worker that fails is replaced for the next job.
 func (p *Pool[Job, Result]) Run(ctx context.Context, job Job, limit time.Duration) (Result, error) {
 	var result Result
 	worker, err := p.take()
 	if err != nil {
 		return result, fmt.Errorf("cannot start a render worker: %w", err)
 	}
-	timed, cancel := context.WithTimeout(ctx, limit)
+	timed, cancel := context.WithTimeout(ctx, max(limit, patience*limit)) // the product may overflow
 	defer cancel()
 	disarm := context.AfterFunc(timed, func() { _ = worker.command.Process.Kill() })
-	if err = worker.jobs.Encode(job); err == nil {
+	if err = worker.jobs.Encode(order[Job]{job, limit}); err == nil {
 		err = worker.results.Decode(&result)
 	}
 	if disarm() && err == nil {
@@ -58,7 +61,7 @@ func (p *Pool[Job, Result]) Run(ctx context.Context, job Job, limit time.Duratio
 	switch crash := worker.stderr.line; {
 	case ctx.Err() != nil:
 		return result, ctx.Err()
-	case errors.Is(timed.Err(), context.DeadlineExceeded):
+	case errors.Is(timed.Err(), context.DeadlineExceeded), strings.HasSuffix(crash, outOfTime):
 		return result, &LimitError{fmt.Sprintf("it passed the time limit of %s", limit)}
 	case strings.Contains(crash, "memory") || strings.Contains(crash, "stack overflow"):
 		return result, &LimitError{fmt.Sprintf("it passed the memory limit of %d MiB", MaxMemory>>20)}

@@ -16,6 +16,14 @@ import (
 // MaxMemory is the most that one worker may use, in bytes.
 const MaxMemory = 1 << 30
 
+const outOfTime = "out of time"
+
+// order is a job with the processor time that it may take.
+type order[Job any] struct {
+	Job   Job
+	Limit time.Duration
+}
+
 // Serve makes this process a worker: it answers jobs from standard input until that closes, and then exits.
 func Serve[Job, Result any](handle func(Job) (Result, error)) {
 	results := gob.NewEncoder(os.Stdout)
@@ -28,10 +36,10 @@ func Serve[Job, Result any](handle func(Job) (Result, error)) {
 	go watchMemory()
 
 	// Reading goes on during a job, so that a worker stuck in a render still ends with its parent.
-	jobs := make(chan Job)
+	jobs := make(chan order[Job])
 	go func() {
 		for decoder := gob.NewDecoder(os.Stdin); ; {
-			var job Job
+			var job order[Job]
 			if decoder.Decode(&job) != nil {
 				os.Exit(0)
 			}
@@ -39,7 +47,9 @@ func Serve[Job, Result any](handle func(Job) (Result, error)) {
 		}
 	}()
 	for job := range jobs {
-		result, err := handle(job)
+		stop := watchTime(job.Limit)
+		result, err := handle(job.Job)
+		stop()
 		if err == nil {
 			err = results.Encode(result)
 		}
@@ -47,6 +57,23 @@ func Serve[Job, Result any](handle func(Job) (Result, error)) {
 			crash(err.Error())
 		}
 	}
+}
+
+// watchTime ends the process once it has had the processor for so long. It first lets that time pass on the clock too,
+// because on many cores the garbage collector makes the two differ.
+func watchTime(limit time.Duration) (stop func()) {
+	start, done := processorTime(), make(chan struct{})
+	go func() {
+		for left := limit; left > 0; left = limit - (processorTime() - start) {
+			select {
+			case <-done:
+				return
+			case <-time.After(left):
+			}
+		}
+		crash(outOfTime)
+	}()
+	return func() { done <- struct{}{} }
 }
 
 // watchMemory polls, because a limit set in the kernel would not work on macOS and Windows.
