@@ -1,5 +1,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X github.com/kubetaint/kubetaint/internal/cli.release=$(VERSION)
+# A fork gives its own address, for the links from findings to the rules page.
+ifdef REPOSITORY_URL
+LDFLAGS += -X github.com/kubetaint/kubetaint/internal/home.repository=$(REPOSITORY_URL)
+endif
 export CGO_ENABLED ?= 0
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64

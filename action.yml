@@ -32,7 +32,7 @@ inputs:
     description: The code scanning category, which must differ between uploads for one commit.
     default: kubetaint
   binary:
-    description: A kubetaint program to run. By default the action builds its own checkout and caches the result.
+    description: A kubetaint program to run. By default the action downloads the release of its tag, or else builds its own checkout and caches the result.
 
 outputs:
   errors:
@@ -54,26 +54,34 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    # This comes first, because the two values are the action's own only until it has used another action.
+    - id: release
       if: inputs.binary == ''
+      shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
+    - id: source
+      if: inputs.binary == '' && steps.release.outputs.binary == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/build.sh" describe
     - id: cache
-      if: inputs.binary == ''
+      if: steps.source.outcome == 'success'
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.source.outputs.folder }}
         key: kubetaint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/setup-go@v6
       with:
         go-version: ${{ steps.source.outputs.go-version }}
         cache: false
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/build.sh" build
     # Saved here, because the save at the end of a job is skipped when findings have failed it.
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.source.outputs.folder }}
@@ -91,7 +99,7 @@ runs:
         KUBETAINT_CACHE: ${{ runner.temp }}/kubetaint-cache
         INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_FETCH_FROM: ${{ inputs.fetch-from }}
-        INPUT_BINARY: ${{ inputs.binary || steps.source.outputs.binary }}
+        INPUT_BINARY: ${{ inputs.binary || steps.release.outputs.binary || steps.source.outputs.binary }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_CLUSTER: ${{ inputs.cluster }}
         INPUT_VALUES: ${{ inputs.values }}

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -80,4 +82,20 @@ func TestArchiveLintsItsExample(t *testing.T) {
 	s.run(`make -s -C "$CHECKOUT" dist DIST="$PWD" VERSION=v1.2.3 PLATFORMS=`+runtime.GOOS+"/"+runtime.GOARCH+`
 		sha256sum -c checksums.txt; tar -xzf kubetaint_1.2.3_*.tar.gz --strip-components 1; ./kubetaint version`, 0, "kubetaint v1.2.3")
 	s.run("./kubetaint examples", 1, "examples/charts/shop/values.yaml:3:5: warning")
+	t.Run("the action downloads it", func(t *testing.T) { testDownload(t, s.folder) })
+}
+
+// testDownload serves a folder of archives as the release v1.2.3.
+func testDownload(t *testing.T, release string) {
+	server := httptest.NewServer(http.StripPrefix("/team/kubetaint/releases/download/v1.2.3/", http.FileServer(http.Dir(release))))
+	defer server.Close()
+	s := newScratch(t)
+	system := map[string]string{"linux": "Linux", "darwin": "macOS"}[runtime.GOOS]
+	processor := map[string]string{"amd64": "X64", "arm64": "ARM64"}[runtime.GOARCH]
+	s.env = append(s.env, "RUNNER_OS="+system, "RUNNER_ARCH="+processor, "RUNNER_TEMP="+t.TempDir(), "no_proxy=127.0.0.1",
+		"GITHUB_SERVER_URL="+server.URL, "ACTION_REPOSITORY=team/kubetaint", "GITHUB_OUTPUT="+filepath.Join(s.folder, "output"))
+	const download = ` bash "$CHECKOUT/action/download.sh"`
+	s.run(`ACTION_REF=main`+download+`; ACTION_REF=v9.0.0`+download+`; test ! -e output`, 0, "for v9.0.0, so kubetaint is built from its source")
+	s.run(`ACTION_REF=v1.2.3`+download+`; . ./output; rm output; "$binary" version`, 0, "kubetaint v1.2.3")
+	s.run(`echo damage | tee -a '`+release+`'/*.tar.gz; ACTION_REF=v1.2.3`+download+` || test $? = 2; test ! -e output`, 0, "does not have the checksum")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown"
+	regoprint "github.com/open-policy-agent/opa/v1/topdown/print"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
@@ -30,6 +31,21 @@ type CheckOptions struct {
 	Levels map[string]model.Severity
 	// Timeout bounds one policy on one object. The default is 20 seconds.
 	Timeout time.Duration
+	// Print, if set, is given what each call of print says, after its file and line.
+	Print func(line string)
+}
+
+// printer is the hook of Rego's print.
+type printer struct {
+	directory string
+	print     func(line string)
+}
+
+func (p printer) Print(at regoprint.Context, message string) error {
+	if p.print != nil {
+		p.print(fmt.Sprintf("%s:%d: %s", model.Relative(p.directory, at.Location.File), at.Location.Row, message))
+	}
+	return nil
 }
 
 // subject is an object as policies see it.
@@ -53,7 +69,7 @@ func (s *Set) Check(ctx context.Context, input *model.Input, options CheckOption
 		if set && level == model.Off {
 			continue
 		}
-		found, err := s.run(ctx, p, store, subjects, cmp.Or(options.Timeout, 20*time.Second))
+		found, err := s.run(ctx, p, store, subjects, options)
 		if err != nil {
 			return nil, err
 		}
@@ -106,11 +122,12 @@ func (s *Set) subjects(input *model.Input) (subjects []subject, err error) {
 const query = "given := input; result := %s with input as given.object with data.kubetaint.workloads as given.workloads with data.conftest.file as given.file"
 
 // run gives up on a policy that passes a limit once, and says so in a finding.
-func (s *Set) run(ctx context.Context, p *policy, store storage.Store, subjects []subject, timeout time.Duration) (findings []model.Finding, err error) {
+func (s *Set) run(ctx context.Context, p *policy, store storage.Store, subjects []subject, options CheckOptions) (findings []model.Finding, err error) {
+	timeout, hook := cmp.Or(options.Timeout, 20*time.Second), rego.PrintHook(printer{s.directory, options.Print})
 	prepared := map[string]rego.PreparedEvalQuery{}
 	for _, rule := range append([]string{"exception"}, p.rules...) {
 		text := fmt.Sprintf(query, p.path.Append(ast.StringTerm(rule)))
-		if prepared[rule], err = rego.New(rego.Query(text), rego.Compiler(s.compiler), rego.Store(store)).PrepareForEval(ctx); err != nil {
+		if prepared[rule], err = rego.New(rego.Query(text), rego.Compiler(s.compiler), rego.Store(store), hook).PrepareForEval(ctx); err != nil {
 			return nil, s.explain(p.span.File(), err)
 		}
 	}

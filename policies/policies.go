@@ -16,12 +16,13 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/kubetaint/kubetaint/internal/home"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
 )
 
-//go:embed bundled/*.rego
+//go:embed bundled
 var bundled embed.FS
 
 // Bundled names the rules that come with the program. They are off until they are asked for.
@@ -88,7 +89,7 @@ func Load(options Options) (*Set, error) {
 	if err := s.parse(sources, modules); err != nil {
 		return nil, err
 	}
-	s.compiler = ast.NewCompiler().WithCapabilities(capabilities())
+	s.compiler = ast.NewCompiler().WithCapabilities(capabilities()).WithEnablePrintStatements(true)
 	if s.compiler.Compile(modules); s.compiler.Failed() {
 		return nil, s.explain("", s.compiler.Errors)
 	}
@@ -169,9 +170,19 @@ func (s *Set) policyOf(file string, module *ast.Module) *policy {
 	}
 	p := &policy{path: module.Package.Path, span: model.FileStart(file)}
 	p.Name, p.Severity, p.NeedsCluster = model.PolicyPrefix+strings.TrimLeft(strings.TrimPrefix(p.path.String(), "data"), "."), model.Warning, true
+	if name, isBundled := strings.CutPrefix(file, "bundled/"); isBundled {
+		p.Link = home.Rule(p.Name)
+		p.Bad, p.Good = example(name, "bad"), example(name, "good")
+	}
 	p.span.Line, p.span.EndLine = module.Package.Location.Row, module.Package.Location.Row
 	s.policies = append(s.policies, p)
 	return p
+}
+
+// example returns the bad or the good example that lies beside a bundled policy.
+func example(file, sort string) string {
+	data, _ := bundled.ReadFile("bundled/" + strings.TrimSuffix(file, "rego") + sort + ".txt") // a test runs each
+	return string(data)
 }
 
 func (p *policy) add(rule string) {

@@ -2,9 +2,15 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
+	"fmt"
 	"io"
+	"path"
+	"slices"
 	"strings"
+
+	"golang.org/x/tools/txtar"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
@@ -37,7 +43,7 @@ func WriteRules(out io.Writer, infos []model.RuleInfo, options Options) error {
 		info := infos[0]
 		w.printf("%s (%s)\n\n%s\n\n%s\n", printable(info.Name), levels(info), printable(info.Summary), wrap(printable(info.Rationale)))
 		if info.Bad != "" {
-			w.printf("\nBad:\n\n%s\nGood:\n\n%s", indent(info.Bad), indent(info.Good))
+			w.printf("\nBad:\n\n%s\nGood:\n\n%s", exampleInText(info.Bad), exampleInText(changedFiles(info)))
 		}
 	default:
 		for _, info := range infos {
@@ -48,7 +54,10 @@ func WriteRules(out io.Writer, infos []model.RuleInfo, options Options) error {
 }
 
 func (w textWriter) rulesPage(infos []model.RuleInfo) {
-	w.printf("# Rules\n\n%s\n\n", wrap("An **error** is refused by Kubernetes or by the tool that reads the file, or certainly fails. "+
+	w.printf("# Rules\n\n%s\n\n", wrap("Each finding ends with the name of its rule in brackets. Look that name up here, or run "+
+		"`kubetaint rules NAME`, to see why it matters and how to mend it. To change a rule's level or turn it off, see "+
+		"[Configuration](configuration.md)."))
+	w.printf("%s\n\n", wrap("An **error** is refused by Kubernetes or by the tool that reads the file, or certainly fails. "+
 		"A **warning** is accepted but very likely not what the author meant. A **note** is worth knowing and fails nothing by default. "+
 		"`kubetaint rules --format markdown` writes this page."))
 	w.printf("| Rule | Level | Finds |\n|---|---|---|\n")
@@ -58,9 +67,48 @@ func (w textWriter) rulesPage(infos []model.RuleInfo) {
 	for _, info := range infos {
 		w.printf("\n## %s\n\n%s\n", info.Name, wrap(info.Rationale))
 		if info.Bad != "" {
-			w.printf("\nBad:\n\n```yaml\n%s```\n\nGood:\n\n```yaml\n%s```\n", info.Bad, info.Good)
+			w.printf("\nThis is reported:\n%s\nThis is not:\n%s", exampleInMarkdown(info.Bad), exampleInMarkdown(changedFiles(info)))
 		}
 	}
+}
+
+// exampleInMarkdown gives each file of an example a block of its own, under its name.
+func exampleInMarkdown(example string) string {
+	archive := txtar.Parse([]byte(example))
+	if len(archive.Files) == 0 {
+		return "\n```yaml\n" + example + "```\n"
+	}
+	var out strings.Builder
+	if len(archive.Comment) > 0 {
+		out.WriteString("\n" + string(archive.Comment))
+	}
+	for _, file := range archive.Files {
+		language := strings.TrimPrefix(path.Ext(file.Name), ".")
+		fmt.Fprintf(&out, "\nIn `%s`:\n\n```%s\n%s```\n", file.Name, language, file.Data)
+	}
+	return out.String()
+}
+
+// exampleInText heads each file of an example with its name.
+func exampleInText(example string) string {
+	archive := txtar.Parse([]byte(example))
+	text := string(archive.Comment)
+	for _, file := range archive.Files {
+		text += "In " + file.Name + ":\n" + indent(string(file.Data))
+	}
+	return indent(text)
+}
+
+// changedFiles returns the good example without the files that the bad one has too.
+func changedFiles(info model.RuleInfo) string {
+	bad, good := txtar.Parse([]byte(info.Bad)), txtar.Parse([]byte(info.Good))
+	changed := slices.DeleteFunc(slices.Clone(good.Files), func(file txtar.File) bool {
+		return slices.ContainsFunc(bad.Files, func(other txtar.File) bool { return other.Name == file.Name && bytes.Equal(other.Data, file.Data) })
+	})
+	if len(changed) == 0 || len(changed) == len(good.Files) {
+		return info.Good
+	}
+	return string(txtar.Format(&txtar.Archive{Comment: []byte("The other files stay as they are.\n"), Files: changed}))
 }
 
 func levels(info model.RuleInfo) string {

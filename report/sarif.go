@@ -47,9 +47,13 @@ func sarifRule(info model.RuleInfo) *sarif.ReportingDescriptor {
 	const longest = 1024 // GitHub's limit on descriptions
 	help := sarif.NewMultiformatMessageString(info.Rationale)
 	if info.Bad != "" {
-		help.WithMarkdown(fmt.Sprintf("%s\n\nBad:\n\n```yaml\n%s```\n\nGood:\n\n```yaml\n%s```\n", info.Rationale, info.Bad, info.Good))
+		help.WithMarkdown(fmt.Sprintf("%s\n\nBad:\n%s\nGood:\n%s", info.Rationale, exampleInMarkdown(info.Bad), exampleInMarkdown(info.Good)))
 	}
-	return sarif.NewRule(info.Name).WithName(info.Name).
+	rule := sarif.NewRule(info.Name)
+	if info.Link != "" {
+		rule.WithHelpURI(info.Link)
+	}
+	return rule.WithName(info.Name).
 		WithShortDescription(sarif.NewMultiformatMessageString(clip(info.Summary, longest))).
 		WithFullDescription(sarif.NewMultiformatMessageString(clip(info.Rationale, longest))).
 		WithHelp(help).WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(info.Severity.String()))

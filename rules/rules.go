@@ -4,6 +4,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/home"
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
@@ -34,6 +35,7 @@ func All() []model.RuleInfo {
 	infos := make([]model.RuleInfo, len(all))
 	for i, r := range all {
 		infos[i] = r.RuleInfo
+		infos[i].Link = home.Rule(r.Name)
 	}
 	return infos
 }

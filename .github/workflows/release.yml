@@ -12,7 +12,7 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-go@v6
         with: {go-version-file: go.mod, cache: false}
-      - run: make test dist VERSION="$GITHUB_REF_NAME"
+      - run: make test dist VERSION="$GITHUB_REF_NAME" REPOSITORY_URL="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes

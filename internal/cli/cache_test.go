@@ -149,7 +149,7 @@ func TestTheCacheHoldsNoSecret(t *testing.T) {
 	repository["o/a.yaml"] = twinPod + secret
 	folder, cache := repository.write(t), t.TempDir()
 	anew(folder, cache)
-	anew(folder, cache, "--enable=policy/control-plane")
+	anew(folder, cache, "--enable=policy/control_plane")
 	entries := cacheEntries(t, cache)
 	for path, content := range entries {
 		if strings.Contains(content, password) {

@@ -100,6 +100,7 @@ func newRootCommand(env Environment) *cobra.Command {
 	root.SetErr(env.Stderr)
 	root.SetVersionTemplate("kubetaint {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
+	root.SetUsageFunc(writeUsage)
 	root.AddCommand(newLintCommand(env), newPoolsCommand(env), newPlaceCommand(env), newImpactCommand(env), newRulesCommand(env), newVersionCommand())
 	return root
 }

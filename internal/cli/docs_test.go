@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubetaint/kubetaint/rules"
+	"github.com/kubetaint/kubetaint/internal/lint"
+	"github.com/kubetaint/kubetaint/loader"
 )
 
 var update = flag.Bool("update", false, "rewrite the docs and the outputs of the cases to match the program")
@@ -71,13 +72,15 @@ func replay(t *testing.T, folder, transcript string) string {
 }
 
 func TestRuleExamples(t *testing.T) {
-	for _, info := range rules.All() {
+	infos, err := lint.Rules(lint.Options{Options: loader.Options{Directory: t.TempDir()}})
+	must(t, err)
+	for _, info := range infos {
 		t.Run(info.Name, func(t *testing.T) {
 			run := func(example string) []finding {
 				if !strings.HasPrefix(example, "-- ") {
 					example = "-- example.yaml --\n" + example
 				}
-				return lintJSON(t, unpack(example).write(t)).Findings
+				return lintJSON(t, unpack(example).write(t), "--enable", info.Name).Findings
 			}
 			if bad := run(info.Bad); !slices.ContainsFunc(bad, func(f finding) bool { return f.Rule == info.Name }) {
 				t.Errorf("the bad example gives %+v", bad)

@@ -63,8 +63,8 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	r := &run{Environment: env, flags: command.Flags(), format: "text", color: "auto"}
 	flags, o := command.Flags(), &r.options
 	flags.SortFlags = false
-	addChoice(command, &r.format, "format", "the report's format", formats...)
-	addChoice(command, &r.color, "color", "when to colour text", "auto", "always", "never")
+	addChoice(command, &r.format, "format", "the report's `FORMAT`", formats...)
+	addChoice(command, &r.color, "color", "`WHEN` to colour text", "auto", "always", "never")
 	flags.StringArrayVar(&o.Cluster, "cluster", nil, "the pools declared at `PATH` are the whole cluster (repeatable)")
 	flags.BoolVar(&r.live, "live", false, "the Nodes of a running cluster are the cluster, with any that --cluster gives")
 	flags.StringVar(&r.connection.Context, "context", "", "the `NAME` of the kubeconfig context for --live")
@@ -83,12 +83,13 @@ func newRun(command *cobra.Command, env Environment, formats ...string) *run {
 	flags.StringVarP(&o.Namespace, "namespace", "n", "", "the `NAME` of the release's namespace")
 	flags.StringVar(&o.ReleaseName, "release-name", "", "the release's `NAME`")
 	flags.StringVar(&o.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts see")
-	addChoice(command, &o.HelmVersion, "helm-version", "the Helm that renders (default 3, unless only 4 can)", config.HelmVersions...)
+	addChoice(command, &o.HelmVersion, "helm-version", "the `VERSION` of Helm that renders (by default 3, unless only 4 can)", config.HelmVersions...)
 	flags.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "an `API` that charts see in .Capabilities")
-	flags.DurationVar(&o.Timeout, "timeout", 20*time.Second, "the time limit for each chart, overlay or module, and for --live")
+	flags.DurationVar(&o.Timeout, "timeout", 20*time.Second, "the `TIME` that each chart, overlay or module may take, and --live too")
 	flags.BoolVar(&o.NoCache, "no-cache", false, "neither read nor keep renders in the cache")
 	flags.BoolVar(&o.Exhaustive, "exhaustive", false, "turn off every shortcut")
 	_ = flags.MarkHidden("exhaustive")
+	command.ValidArgsFunction = completePaths
 	return r
 }
 
@@ -120,6 +121,7 @@ func (r *run) prepare(ctx context.Context, paths []string, quiet bool) (stop fun
 		return nil, err
 	}
 	o.Workers, o.Stdin = r.Workers, r.Stdin
+	o.Print = func(line string) { _, _ = fmt.Fprintf(r.Stderr, "kubetaint: %s\n", oneLine(line)) }
 	if quiet || !isTerminal(r.Stderr) || os.Getenv("TERM") == "dumb" {
 		return func() {}, nil
 	}

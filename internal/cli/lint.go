@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type lintRun struct {
 	writeBaseline string
 	notes, quiet  bool
 	fix, diff     bool
+	lsp           bool
+	stdinName     string
 }
 
 func newLintCommand(env Environment) *cobra.Command {
@@ -49,7 +52,7 @@ Exit status: 0 if nothing is at or above --fail-on, 1 for findings, 2 if the run
 	}
 	r := &lintRun{run: newRun(command, env, report.Formats()...)}
 	flags, o := command.Flags(), &r.options
-	addChoice(command, &o.FailOn, "fail-on", "the least level that gives exit 1 (default warning)", config.Thresholds...)
+	addChoice(command, &o.FailOn, "fail-on", "the least `LEVEL` that gives exit 1 (by default warning)", config.Thresholds...)
 	flags.StringArrayVar(&r.outputs, "output", nil, "also write the report as `FORMAT=FILE` (repeatable)")
 	flags.StringSliceVar(&o.Enable, "enable", nil, "turn on a `RULE` that is off")
 	flags.StringSliceVar(&o.Disable, "disable", nil, "turn a `RULE` off")
@@ -61,7 +64,19 @@ Exit status: 0 if nothing is at or above --fail-on, 1 for findings, 2 if the run
 	flags.StringVar(&r.writeBaseline, "write-baseline", "", "accept today's findings by writing them to `FILE`")
 	flags.BoolVar(&r.notes, "notes", false, "list notes, which are otherwise only counted")
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print findings only: no summary and no progress")
-	command.RunE = func(command *cobra.Command, paths []string) error { return r.lint(command.Context(), paths) }
+	flags.BoolVar(&r.lsp, "lsp", false, "be a language server on standard input and output")
+	flags.Bool("stdio", false, "nothing, but some editors give it to every language server")
+	_ = flags.MarkHidden("stdio")
+	flags.StringVar(&r.stdinName, "stdin-filename", "", "check standard input as the unsaved content of the file at `PATH`")
+	for _, name := range []string{"enable", "disable"} {
+		_ = command.RegisterFlagCompletionFunc(name, r.completeRules)
+	}
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		if r.lsp {
+			return r.serve(command.Context(), paths)
+		}
+		return r.lint(command.Context(), paths)
+	}
 	return command
 }
 
@@ -78,14 +93,14 @@ func (r *lintRun) lint(ctx context.Context, paths []string) error {
 	if r.since != "" && r.writeBaseline != "" {
 		return errors.New("--since hides the old findings, which a baseline is to hold: give one of --since and --write-baseline")
 	}
-	if err := r.checkFixFlags(paths); err != nil {
+	if err := cmp.Or(r.checkBufferFlags(paths), r.checkFixFlags(paths)); err != nil {
 		return err
 	}
 	stop, err := r.prepare(ctx, paths, r.quiet)
 	if err != nil {
 		return err
 	}
-	if err := r.checkDestinations(); err != nil {
+	if err := cmp.Or(r.checkDestinations(), r.readBuffer()); err != nil {
 		stop()
 		return err
 	}

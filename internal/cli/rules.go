@@ -10,7 +10,6 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/report"
-	"github.com/kubetaint/kubetaint/rules"
 )
 
 func newRulesCommand(env Environment) *cobra.Command {
@@ -18,7 +17,7 @@ func newRulesCommand(env Environment) *cobra.Command {
 	command := &cobra.Command{
 		Use: "rules [RULE]", Short: "List the rules, or explain one with a bad and a good example",
 		Example: "  kubetaint rules\n  kubetaint rules shadowed-toleration",
-		Args:    cobra.MaximumNArgs(1), ValidArgs: model.RuleNames(rules.All()),
+		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: r.completeRules,
 		RunE: func(command *cobra.Command, names []string) error {
 			if err := r.resolvePaths(); err != nil {
 				return err
@@ -37,7 +36,7 @@ func newRulesCommand(env Environment) *cobra.Command {
 			return report.WriteRules(command.OutOrStdout(), infos, report.Options{Format: r.format})
 		},
 	}
-	addChoice(command, &r.format, "format", "the format", tableFormats...)
+	addChoice(command, &r.format, "format", "the `FORMAT` of the list", tableFormats...)
 	command.Flags().StringArrayVar(&r.options.Policies, "policy", nil, "list the Rego policies at `PATH` too (repeatable)")
 	command.Flags().StringVar(&r.options.ConfigFile, "config", "", "list the policies of the configuration `FILE`")
 	return command

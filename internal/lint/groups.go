@@ -20,6 +20,7 @@ type Group struct {
 	rules []model.RuleInfo
 	// policies is nil unless one is on.
 	policies *policies.Set
+	print    func(line string)
 	// base is what the paths held in the revision that the run compares with, and existing are its findings.
 	base     *model.Input
 	existing []model.Finding

@@ -29,6 +29,8 @@ type Options struct {
 	Since *Since
 	// AcceptAll treats every finding as if the baseline held it.
 	AcceptAll bool
+	// Print, if set, is given what the policies print.
+	Print func(line string)
 
 	withoutExcludes bool
 }
@@ -59,6 +61,7 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 				return nil, err
 			}
 		}
+		group.print = options.Print
 		findings, err := group.check(ctx)
 		if err != nil {
 			return nil, err
@@ -73,7 +76,8 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 func (g *Group) check(ctx context.Context) ([]model.Finding, error) {
 	findings := rules.Check(g.Input, rules.Options{Levels: g.Config.Rules, KnownTaints: g.Config.KnownTaints, Base: g.base})
 	if g.policies != nil {
-		more, err := g.policies.Check(ctx, g.Input, policies.CheckOptions{Params: g.Config.Params, Levels: g.Config.Rules, Timeout: g.Timeout})
+		options := policies.CheckOptions{Params: g.Config.Params, Levels: g.Config.Rules, Timeout: g.Timeout, Print: g.print}
+		more, err := g.policies.Check(ctx, g.Input, options)
 		if err != nil {
 			return nil, err
 		}

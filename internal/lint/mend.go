@@ -33,7 +33,9 @@ type mender struct {
 }
 
 func newMender(options Options, trials int) *mender {
+	unsaved := options.Edited
 	options.Edited, options.Streams = map[string][]byte{}, map[string][]byte{}
+	maps.Copy(options.Edited, unsaved)
 	return &mender{Options: options, original: map[string][]byte{}, refused: map[string]bool{}, trials: trials}
 }
 

@@ -103,6 +103,8 @@ type RuleInfo struct {
 	Summary, Rationale string
 	// Bad and Good are YAML, or several files each under a "-- name --" line.
 	Bad, Good string
+	// Link is the address of its page. A team's own policy has none.
+	Link string
 	// NeedsCluster means that a change to the pools can change the rule's findings.
 	NeedsCluster bool
 	// OffByDefault is for the bundled policies, where rules are listed.

@@ -127,5 +127,16 @@ func (p Position) Compare(other Position) int {
 
 // Error is a fault at the span that ends the run, with the file named from a folder.
 func (s Span) Error(folder, message string) error {
-	return fmt.Errorf("%s:%d:%d: %s", Relative(folder, s.File()), s.Line, s.Column, message)
+	return &PlacedError{Span: s, Message: message, folder: folder}
+}
+
+// PlacedError is what Span.Error returns.
+type PlacedError struct {
+	Span    Span
+	Message string
+	folder  string
+}
+
+func (e *PlacedError) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %s", Relative(e.folder, e.Span.File()), e.Span.Line, e.Span.Column, e.Message)
 }
