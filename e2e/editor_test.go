@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"go.lsp.dev/protocol"
 
 	"github.com/kubetaint/kubetaint/internal/lsp/lsptest"
@@ -33,15 +34,15 @@ func TestNeovimWithTheLinesOfTheDocs(t *testing.T) {
 // BenchmarkEditor times the findings after an edit, in a sample of each repository's files.
 func BenchmarkEditor(b *testing.B) {
 	for _, work := range []struct{ name, repository, pattern string }{
-		{"manifests of operate-first", "operate-first", "*/base/*/deployment*.yaml"},
-		{"manifests of kubeflow", "kubeflow", "applications/*/*/*/base/deployment.yaml"},
+		{"manifests of operate-first", "operate-first", "**/*deployment*.yaml"},
+		{"manifests of kubeflow", "kubeflow", "{applications,common}/**/*deployment*.yaml"},
 		{"values of prometheus", "prometheus", "charts/*/values.yaml"},
 		{"values of phalanx", "phalanx", "applications/*/values.yaml"},
 		{"values of bitnami", "bitnami", "bitnami/*/values.yaml"},
 	} {
 		b.Run(work.name, func(b *testing.B) {
 			folder := copyOf(b, repository(b, work.repository))
-			files, _ := filepath.Glob(filepath.Join(folder, work.pattern))
+			files, _ := doublestar.FilepathGlob(filepath.Join(folder, work.pattern))
 			if len(files) == 0 {
 				b.Fatalf("nothing matches %s", work.pattern)
 			}

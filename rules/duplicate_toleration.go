@@ -14,7 +14,7 @@ var duplicateToleration = rule{
 		Summary: "A toleration repeats an earlier one in its list.",
 		Rationale: "The API server accepts a repeated toleration in a pod without a word, and refuses one in a RuntimeClass. " +
 			"It usually means that two files each believe that they own the entry, so removing it from one changes nothing. " +
-			"No operator counts as Equal. Entries that differ in value, effect or seconds are not duplicates.",
+			"An entry without an operator is the same as one with Equal. Entries that differ in value, effect or seconds are not duplicates.",
 		Bad:  "tolerations:\n  - {key: spot, operator: Exists}\n  - {key: spot, operator: Exists}\n",
 		Good: "tolerations:\n  - {key: spot, operator: Exists}\n",
 	},

@@ -15,14 +15,14 @@ var unmatchedToleration = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "unmatched-toleration", Severity: model.Warning, Levels: "warning or note",
 		Summary: "A toleration matches no taint of the cluster.",
-		Rationale: "The entry is a typo, or is left over from a pool that is gone. It is a warning if the cluster is complete, or " +
-			"if the entry nearly matches a taint that the list does not tolerate: the same key with another value or effect, " +
-			"a likely typo in the key, or the same distinctive value under another key. Otherwise it is a note, as it is when " +
-			"the entry matches in another of the workload's clusters. Keyless entries and known-taints pass. So does a well-known " +
-			"key, unless a pool has it with another value or effect. The rule is also silent if the near taint is on a pool that " +
-			"the selector excludes, or if only the key differs and a file that cannot be evaluated writes that key as a taint. " +
-			"Even with no cluster, it warns of one of Kubernetes' own node.kubernetes.io/ keys with an effect that it never has, " +
-			"unless the pod tolerates the real taint anyway.",
+		Rationale: "The entry is a typo, or is left over from a pool that is gone. It is a warning if the cluster is complete. It is also one " +
+			"if the entry nearly matches a taint that the list does not tolerate: it has that taint's key with another value or effect, a " +
+			"likely typo of its key, or its distinctive value under another key. Otherwise it is a note, as it is when the entry matches in " +
+			"another of the workload's clusters. Entries without a key are not reported, nor are the keys under known-taints. A well-known " +
+			"key is reported only if a pool has it with another value or effect. A near match is not reported if the workload's selector " +
+			"excludes that pool, or if only the key differs and a file that cannot be evaluated sets that key as a taint. Even with no " +
+			"cluster, it warns if a node.kubernetes.io/ key has an effect that Kubernetes never gives it, unless the pod tolerates the " +
+			"real taint anyway.",
 		Bad:          exampleCluster + "tolerations:\n  - {key: dedicated, value: trainig, effect: NoSchedule}\n",
 		Good:         exampleCluster + "tolerations:\n  - {key: dedicated, value: training, effect: NoSchedule}\n",
 		NeedsCluster: true,

@@ -9,6 +9,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader"
 	"github.com/kubetaint/kubetaint/policies"
 )
@@ -54,13 +55,14 @@ func groupByRoot(options Options) []*Group {
 	// A stream can be read only once, and value flags belong to one chart, so either keeps the paths together.
 	together := slices.Contains(options.Cluster, "-") || hasValues(options.Options)
 	var groups []*Group
-	roots := config.Roots{FS: view(options.Options)}
+	files := view(options.Options).Still()
+	roots := config.Roots{FS: files}
 	for _, path := range options.Paths {
 		root := options.Root
 		if together && len(groups) > 0 {
 			root = groups[0].Root
 		} else if root == "" {
-			root = roots.Of(locate(options.Options, path))
+			root = roots.Of(locateIn(files, options.Directory, path))
 		}
 		if folder := filepath.Dir(options.ConfigFile); root == "" && options.ConfigFile != "" && model.Under(folder, locate(options.Options, path)) {
 			root = folder
@@ -77,13 +79,17 @@ func groupByRoot(options Options) []*Group {
 
 // locate resolves a path. One that does not resolve, such as a stream, counts as being in the working directory.
 func locate(options loader.Options, path string) string {
+	return locateIn(view(options), options.Directory, path)
+}
+
+func locateIn(files vfs.FS, directory, path string) string {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(options.Directory, path)
+		path = filepath.Join(directory, path)
 	}
-	if resolved, err := view(options).Locate(path); err == nil {
+	if resolved, err := files.Locate(path); err == nil {
 		return resolved
 	}
-	return options.Directory
+	return directory
 }
 
 func join(groups []*Group, options Options, root, path string) []*Group {

@@ -40,7 +40,8 @@ func (g *Group) configure(options Options) error {
 	}
 	g.Config.Policies = append(g.Config.Policies, options.Policies...)
 	// A change of settings or of a policy can change any finding.
-	if g.Root != "" && slices.ContainsFunc(g.Paths, func(named string) bool {
+	hasSettings := path != "" || len(g.Config.Policies) > 0
+	if g.Root != "" && hasSettings && slices.ContainsFunc(g.Paths, func(named string) bool {
 		named = locate(g.Options, named)
 		return named == path || filepath.Ext(named) == ".rego" && slices.ContainsFunc(g.Config.Policies, func(policy string) bool { return model.Under(policy, named) })
 	}) {

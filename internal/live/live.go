@@ -1,4 +1,4 @@
-// Package live lists the Nodes of a running cluster. It is the only code that opens a connection.
+// Package live lists the Nodes of a running cluster.
 package live
 
 import (

@@ -133,7 +133,7 @@ type Cluster struct {
 	// Name is empty unless the configuration names the cluster.
 	Name  string
 	Pools []*Pool
-	// Complete means that there are no other pools, so absence is evidence.
+	// Complete means that there are no other pools, so a taint that none has is set nowhere.
 	Complete bool
 	// Doubt says why a cluster that was given as complete is not.
 	Doubt string

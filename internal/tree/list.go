@@ -2,9 +2,9 @@ package tree
 
 import "strings"
 
-// ParseList is Parse for a document that may be a large List, as kubectl prints one.
-// Such a list is read an item at a time, and trim may drop what need not be kept of each.
-func (d Document) ParseList(trim func(item *Node)) (*Node, *Error) {
+// ParseSparingly is Parse in less memory. The first nodes lie in an arena, if there is one. A large List, as kubectl
+// prints one, is read an item at a time, and trim may drop what need not be kept of each.
+func (d Document) ParseSparingly(arena *Arena, trim func(item *Node)) (*Node, *Error) {
 	const large = 1 << 20
 	return d.parse(func(d Document) (*Node, *Error) {
 		if d.End-d.Start > large {
@@ -12,7 +12,10 @@ func (d Document) ParseList(trim func(item *Node)) (*Node, *Error) {
 				return root, nil
 			}
 		}
-		return parseQuickly(d)
+		if root := parseSimple(d, arena); root != nil {
+			return root, nil
+		}
+		return parseYAML(d)
 	})
 }
 

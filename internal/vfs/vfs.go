@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -41,12 +42,29 @@ type FS struct {
 	record *Record
 	// folders holds what each folder has resolved to. It may be nil.
 	folders *sync.Map
+	// listings holds the entries of each folder that has been listed. It is nil when folders is.
+	listings *sync.Map
 }
 
 // Still returns the view for a time in which no folder changes, so that each is resolved only once.
 func (f FS) Still() FS {
-	f.folders = &sync.Map{}
+	f.folders, f.listings = &sync.Map{}, &sync.Map{}
 	return f
+}
+
+// listed describes a path that is no symlink, if a listing has shown it. That saves asking the system.
+func (f FS) listed(path string) (info fs.FileInfo, found bool) {
+	if f.listings == nil {
+		return nil, false
+	}
+	folder, name := filepath.Split(path)
+	known, _ := f.listings.Load(strings.TrimSuffix(folder, string(filepath.Separator)))
+	entries, _ := known.([]fs.DirEntry)
+	at, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+	if !found || !entries[at].IsDir() && !entries[at].Type().IsRegular() {
+		return nil, false
+	}
+	return entry{name, entries[at].Type()}, true
 }
 
 // resolve follows symlinks. Most paths end in none, and then take one look once their folder is known.
@@ -64,6 +82,9 @@ func (f FS) resolve(path string) (string, error) {
 		folder, _ = f.folders.LoadOrStore(parent, resolved)
 	}
 	resolved := filepath.Join(folder.(string), filepath.Base(path))
+	if _, found := f.listed(resolved); found {
+		return resolved, nil
+	}
 	switch info, err := f.store().lstat(resolved); {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", err
@@ -173,9 +194,12 @@ func (f FS) ReadGiven(path string) ([]byte, error) {
 	return f.ReadResolved(resolved)
 }
 
-// ReadDir lists a resolved folder in name order.
+// ReadDir lists a resolved folder in name order. The list must not be changed.
 func (f FS) ReadDir(folder string) ([]fs.DirEntry, error) {
 	entries, err := f.store().readDir(folder)
+	if f.listings != nil && err == nil {
+		f.listings.Store(folder, entries)
+	}
 	if f.record != nil {
 		f.record.add(listCall, folder, listing(entries), err)
 	}
@@ -183,8 +207,11 @@ func (f FS) ReadDir(folder string) ([]fs.DirEntry, error) {
 }
 
 // Stat describes what a path leads to. Only its type may be relied on.
-func (f FS) Stat(path string) (fs.FileInfo, error) {
-	info, err := f.store().stat(path)
+func (f FS) Stat(path string) (info fs.FileInfo, err error) {
+	info, found := f.listed(path)
+	if !found {
+		info, err = f.store().stat(path)
+	}
 	if err != nil {
 		f.record.add(statCall, path, "", err)
 		return nil, err
@@ -195,7 +222,8 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 
 // Exists reports whether there is something at a path, if only a link that leads nowhere.
 func (f FS) Exists(path string) bool {
-	exists := f.store().exists(path)
+	_, exists := f.listed(path)
+	exists = exists || f.store().exists(path)
 	f.record.add(existsCall, path, fmt.Sprint(exists), nil)
 	return exists
 }

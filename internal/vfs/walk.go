@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -26,6 +27,7 @@ type Walker struct {
 	Follows func(link, target string) bool
 
 	folders map[string]bool
+	ahead   sync.WaitGroup
 	// tracked holds the index of each repository in which something is ignored.
 	tracked map[string]map[string]bool
 }
@@ -47,14 +49,43 @@ func (w *Walker) Walk(start string) {
 	if w.folders == nil {
 		w.folders = map[string]bool{}
 	}
-	w.walk(start, above, true)
+	w.walk(start, nil, above, true)
+	w.ahead.Wait()
 }
 
-func (w *Walker) walk(folder string, ignores *git.Ignores, isStart bool) {
+// lister lists one folder, once.
+type lister func() ([]fs.DirEntry, error)
+
+// listAhead has another core list the folders within a large one, from the last, until it meets the walk.
+func (w *Walker) listAhead(folder string, entries []fs.DirEntry, ignores *git.Ignores) map[string]lister {
+	const many = 16
+	if len(entries) < many || w.FS.record != nil {
+		return nil
+	}
+	byName := map[string]lister{}
+	var inOrder []lister
+	for _, entry := range entries {
+		if path := filepath.Join(folder, entry.Name()); entry.IsDir() && !slices.Contains(skippedFolders, entry.Name()) && !ignores.Match(path, true) {
+			byName[entry.Name()] = sync.OnceValues(func() ([]fs.DirEntry, error) { return w.FS.ReadDir(path) })
+			inOrder = append(inOrder, byName[entry.Name()])
+		}
+	}
+	w.ahead.Go(func() {
+		for _, list := range slices.Backward(inOrder) {
+			_, _ = list() // the walk gets the same answer
+		}
+	})
+	return byName
+}
+
+func (w *Walker) walk(folder string, list lister, ignores *git.Ignores, isStart bool) {
 	if w.folders[folder] {
 		return
 	}
-	entries, err := w.FS.ReadDir(folder)
+	if list == nil {
+		list = func() ([]fs.DirEntry, error) { return w.FS.ReadDir(folder) }
+	}
+	entries, err := list()
 	holds := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
@@ -67,6 +98,7 @@ func (w *Walker) walk(folder string, ignores *git.Ignores, isStart bool) {
 	if holds(".gitignore") {
 		ignores = w.withIgnores(ignores, folder)
 	}
+	listers := w.listAhead(folder, entries, ignores)
 	for _, entry := range entries {
 		path, isFolder := filepath.Join(folder, entry.Name()), entry.IsDir()
 		if ignores.Match(path, isFolder) && !w.isTracked(path) {
@@ -90,7 +122,7 @@ func (w *Walker) walk(folder string, ignores *git.Ignores, isStart bool) {
 		case !isFolder:
 			w.Visit(path, nil)
 		case !slices.Contains(skippedFolders, entry.Name()):
-			w.walk(path, ignores.For(path), false)
+			w.walk(path, listers[entry.Name()], ignores.For(path), false)
 		}
 	}
 }

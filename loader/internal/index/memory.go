@@ -2,6 +2,7 @@ package index
 
 import (
 	"hash/maphash"
+	"slices"
 	"sync"
 
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
@@ -9,7 +10,11 @@ import (
 
 // Memory keeps what was made of each file for the later loads of one process. It is safe for concurrent use.
 // Those loads share what it holds, so none may change that. A nil memory keeps nothing.
-type Memory struct{ entries sync.Map }
+type Memory struct {
+	mutex sync.Mutex
+	// byPath holds a file's readings, of which there are few.
+	byPath map[string][]remembered
+}
 
 // reading is one way to read one file.
 type reading struct {
@@ -24,9 +29,10 @@ type role struct {
 	isReported, isConsumed, isInChart, holdsPools bool
 }
 
-type remembered[Value any] struct {
+type remembered struct {
+	reading
 	content uint64
-	value   Value
+	value   any
 }
 
 var seed = maphash.MakeSeed()
@@ -37,10 +43,31 @@ func recall[Value any](m *Memory, key reading, data []byte, work func() Value) V
 		return work()
 	}
 	content := maphash.Bytes(seed, data)
-	if entry, found := m.entries.Load(key); found && entry.(remembered[Value]).content == content {
-		return entry.(remembered[Value]).value
+	if value := m.find(key, content); value != nil {
+		return value.(Value)
 	}
 	value := work()
-	m.entries.Store(key, remembered[Value]{content, value})
+	m.keep(remembered{key, content, value})
 	return value
+}
+
+func (m *Memory) find(key reading, content uint64) any {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, entry := range m.byPath[key.path] {
+		if entry.content == content && entry.reading == key {
+			return entry.value
+		}
+	}
+	return nil
+}
+
+func (m *Memory) keep(entry remembered) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.byPath == nil {
+		m.byPath = map[string][]remembered{}
+	}
+	others := slices.DeleteFunc(m.byPath[entry.path], func(other remembered) bool { return other.reading == entry.reading })
+	m.byPath[entry.path] = append(others, entry)
 }

@@ -98,6 +98,9 @@ var sourceComment = regexp.MustCompile(`(?m)^# Source: (\S+)`)
 
 // Wants reports whether a document is worth parsing.
 func (r Reader) Wants(content string) bool {
+	if strings.Contains(content, "containers") && !isNeverRead(content) {
+		return true // the commonest answer, without the whole survey
+	}
 	return surveyDocument(content) != 0 || r.Exhaustive && !hasKindLine(content, "Secret") || r.Whole && !hasKindLine(content, "CustomResourceDefinition")
 }
 
@@ -115,29 +118,44 @@ func (r Reader) Text(text *tree.Text) Result {
 				reader.Via = match[1]
 			}
 		}
-		switch root, err := r.parse(document); {
-		case isClusterSecret(content) && (err != nil || hasCommentedActions(content)):
-			// A note on it would show one of its lines.
-		case err != nil:
-			result.Merge(reader.unparsed(document, err))
-		case hasCommentedActions(content):
-			result.Merge(reader.Recover(document))
-		default:
-			Own(root)
-			result.Merge(reader.Document(root))
-		}
+		result.Merge(reader.written(document))
 	}
 	return result
 }
 
-func (r Reader) parse(document tree.Document) (*tree.Node, *tree.Error) {
+// written parses one document and reads it.
+func (r Reader) written(document tree.Document) (result Result) {
+	content := document.Content()
+	// The model has no nodes in it, but a declaration keeps its own, and would keep a whole arena with them.
+	var arena *tree.Arena
+	if !namesDeployer(content) {
+		arena = tree.NewArena()
+	}
+	switch root, err := r.parse(document, arena); {
+	case isClusterSecret(content) && (err != nil || hasCommentedActions(content)):
+		// A note on it would show one of its lines.
+	case err != nil:
+		result = r.unparsed(document, err)
+	case hasCommentedActions(content):
+		result = r.Recover(document)
+	default:
+		Own(root)
+		result = r.Document(root)
+	}
+	if arena != nil && len(result.Declarations)+len(result.Installs) == 0 {
+		arena.Release()
+	}
+	return result
+}
+
+func (r Reader) parse(document tree.Document, arena *tree.Arena) (*tree.Node, *tree.Error) {
 	switch {
 	case r.Exhaustive:
 		return document.ParseInFull()
 	case r.Whole:
 		return document.Parse()
 	}
-	return document.ParseList(dropBookkeeping)
+	return document.ParseSparingly(arena, dropBookkeeping)
 }
 
 // dropBookkeeping removes the bulk of an object that a cluster has printed, none of which bears on placement.

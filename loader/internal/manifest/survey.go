@@ -52,12 +52,16 @@ func isClusterSecret(content string) bool {
 
 var clusterSecretLabel = regexp.MustCompile(regexp.QuoteMeta(deploy.ArgoSecretType) + `["']?: *["']?cluster\b`)
 
+// isNeverRead picks out CRDs, which are most of the bytes in real repositories, and Secrets, whose lines must never reach a report.
+func isNeverRead(content string) bool {
+	return hasKindLine(content, "CustomResourceDefinition") || hasKindLine(content, "Secret")
+}
+
 func surveyDocument(content string) Topics {
 	if isClusterSecret(content) {
 		return Deployers
 	}
-	// CRDs are most of the bytes in real repositories, and a Secret's lines must never reach a report.
-	if hasKindLine(content, "CustomResourceDefinition") || hasKindLine(content, "Secret") {
+	if isNeverRead(content) {
 		return 0
 	}
 	if mayDisguiseWords(content) {
