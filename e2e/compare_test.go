@@ -80,9 +80,9 @@ func (tool realTool) compare(t *testing.T, root string) {
 		ours, whole := seenByKubetaint(t, root, filepath.Dir(path), tool.helmVersion)
 		var output []byte
 		if whole || tool.helmVersion > 0 {
-			output, err = exec.CommandContext(t.Context(), command[0], append(command[1:], filepath.Dir(path))...).Output()
+			output = outputOf(t, append(slices.Clip(command), filepath.Dir(path)))
 		}
-		if len(output) == 0 || err != nil {
+		if len(output) == 0 {
 			return nil
 		}
 		if compared++; !slices.Equal(ours, workloadsIn(string(output))) {
@@ -96,6 +96,14 @@ func (tool realTool) compare(t *testing.T, root string) {
 	if t.Logf("compared %d of %d; for the others the real tool gave nothing or was not run", compared, found); err != nil || compared == 0 {
 		t.Errorf("nothing was compared: %v", err)
 	}
+}
+
+// outputOf returns what a command prints, or nothing if it fails.
+func outputOf(t *testing.T, command []string) []byte {
+	if output, err := exec.CommandContext(t.Context(), command[0], command[1:]...).Output(); err == nil {
+		return output
+	}
+	return nil
 }
 
 func seenByKubetaint(t *testing.T, root, target string, helmVersion int) (workloads []string, whole bool) {

@@ -136,7 +136,7 @@ func nowhereFinding(w placed) model.Finding {
 		finding.Hint = valueHint(missing)
 	}
 	if w.IsEstimated() {
-		finding.Span = w.Pod.Selection.Span.Or(w.Pod.Estimate.Span)
+		finding.Span = w.Pod.SelectorSpan.Or(w.Pod.Estimate.Span)
 		return finding
 	}
 	return atSelector(w, finding)

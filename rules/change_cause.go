@@ -117,9 +117,9 @@ func (c *cause) report(p *pass) {
 
 func whereToMend(w placed) model.Span {
 	if w.IsEstimated() {
-		return w.Pod.Selection.Span.Or(w.Pod.Estimate.Span)
+		return w.Pod.SelectorSpan.Or(w.Pod.Estimate.Span)
 	}
-	return w.Pod.Selection.Span.Or(w.Object.Span)
+	return w.Pod.SelectorSpan.Or(w.Object.Span)
 }
 
 func (c *cause) message() string {

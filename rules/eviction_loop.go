@@ -49,7 +49,7 @@ func loopFinding(w placed, pool *model.Pool, entry *model.Toleration, taint *mod
 		Hint: "to let it stay, tolerate the taint without tolerationSeconds: " + taint.Toleration().YAML(),
 	}
 	// The user cannot edit a fetched chart's entry, but did choose the pool.
-	if selector := w.Pod.Selection.Span; entry.Span.Origin().Fetched && !selector.IsZero() {
+	if selector := w.Pod.SelectorSpan; entry.Span.Origin().Fetched && !selector.IsZero() {
 		finding.Span, finding.Entry = selector, model.Span{}
 		finding.Message += ", by the chart's own toleration " + quoted(entry)
 	}

@@ -140,9 +140,9 @@ func estimatedFinding(w placed, blocked []placement.Judged, finding model.Findin
 		selected = selected || w.SinglesOut(shape.Pools[0])
 		mayGetOn = mayGetOn || !estimate.SetsList && !slices.ContainsFunc(shape.Blockers, isUncommon)
 	}
-	finding.Span = w.Pod.Selection.Span.Or(estimate.Span)
+	finding.Span = w.Pod.SelectorSpan.Or(estimate.Span)
 	finding.Subject = w.Object.Kind + " " + estimate.Component
-	if !w.Pod.Selection.Span.IsZero() {
+	if !w.Pod.SelectorSpan.IsZero() {
 		finding.Subject = "selector"
 	}
 	if estimate.Managed && w.cluster.Complete {
@@ -164,11 +164,11 @@ func estimatedFinding(w placed, blocked []placement.Judged, finding model.Findin
 // atSelector moves a finding about a workload to its selector, if a release's values hold that.
 // Other releases share the template, and are not at fault.
 func atSelector(w placed, finding model.Finding) model.Finding {
-	if w.Pod.Selection.Span.IsZero() {
+	if w.Pod.SelectorSpan.IsZero() {
 		return finding
 	}
 	finding.Former = model.Identity{Span: finding.Span, Subject: finding.Subject}
-	finding.Span = w.Pod.Selection.Span
+	finding.Span = w.Pod.SelectorSpan
 	finding.Subject = "selector"
 	if !w.Object.Span.Origin().Fetched {
 		finding.Related = append(finding.Related, model.Related{Span: w.Object.Span, Message: "the " + w.Object.Kind + " is written here"})

@@ -91,7 +91,7 @@ func (g *Group) record(result *model.Result, findings []model.Finding, accepted 
 	suppressor := newSuppressor(g)
 	findings, hidden := suppressor.split(findings)
 	fix.Plan(findings, g.Input, view(g.Options))
-	unmerged := append(findings, suppressor.unused()...)
+	unmerged := slices.Concat(findings, suppressor.unused())
 	findings, hidden = merge(unmerged), merge(hidden)
 	fingerprint(findings, result.Repository)
 	if accepted.IsOld() {

@@ -108,5 +108,5 @@ func (s *subject) isPool(pool *model.Pool) bool {
 // isWorkload reports whether the cursor is on a workload's kind, or on the key of its tolerations or its selector.
 func (s *subject) isWorkload(w *placement.Workload) bool {
 	isOnList := slices.ContainsFunc(w.Object.Lists, func(list model.TolerationList) bool { return s.isOnLine(list.Span) })
-	return isOnList || s.isOnLine(w.Object.Span) || s.isOnLine(w.Pod.Span)
+	return isOnList || s.isOnLine(w.Object.Span) || s.isOnLine(w.Pod.SelectorSpan)
 }

@@ -84,8 +84,8 @@ type Selection struct {
 	Selector []Requirement
 	// Terms are those of the required node affinity, of which one must hold.
 	Terms []Term
-	// Span is the selector's key in a release's values. It is zero if the workload or its chart has the selector.
-	Span Span
+	// SelectorSpan is the selector's key in a release's values. It is zero if the workload or its chart has the selector.
+	SelectorSpan Span
 }
 
 // Term is requirements that must all hold. NodeNameKey stands for the node's name in them.

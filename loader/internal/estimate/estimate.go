@@ -112,7 +112,7 @@ func mayBeOff(values *tree.Node, path []string) bool {
 
 // nameSelector names a selector as a render does, so that a baseline hides its finding with the chart and without it.
 func nameSelector(pod *model.Pod) {
-	span := pod.Selection.Span
+	span := pod.SelectorSpan
 	if span.IsZero() || span.Origin().ReleaseValues {
 		return
 	}
@@ -120,7 +120,7 @@ func nameSelector(pod *model.Pod) {
 	if len(pod.Selector) == 0 {
 		key = "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"
 	}
-	pod.Selection.Span = span.Within(strings.TrimSpace(span.Origin().Owner + " " + strings.Join(append(slices.Clip(pod.Path), key), ".")))
+	pod.SelectorSpan = span.Within(strings.TrimSpace(span.Origin().Owner + " " + strings.Join(append(slices.Clip(pod.Path), key), ".")))
 }
 
 // leaveRoom makes unknown the entries that a set skips or starts, since what cannot be read may complete them.

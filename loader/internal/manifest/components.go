@@ -143,9 +143,9 @@ func valuesSelection(holder *tree.Node) model.Selection {
 	selection := readSelection(spec)
 	// The selector is the likelier of the two to pick the pool.
 	if pair, found := spec.Pair("nodeSelector"); found && len(selection.Selector) > 0 {
-		selection.Span = pair.Span()
+		selection.SelectorSpan = pair.Span()
 	} else if pair, found := spec.Pair("affinity"); found && len(selection.Terms) > 0 {
-		selection.Span = pair.Key.Span
+		selection.SelectorSpan = pair.Key.Span
 	}
 	return selection
 }

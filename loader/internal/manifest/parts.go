@@ -138,8 +138,8 @@ func inheritList(pod *model.Pod, from mapping, how operators.Inheritance) {
 }
 
 func inheritSelection(own *model.Selection, from model.Selection, labels operators.Inheritance) {
-	if len(own.Selector) == 0 && len(from.Selector) > 0 || own.Span.IsZero() {
-		own.Span = from.Span
+	if len(own.Selector) == 0 && len(from.Selector) > 0 || own.SelectorSpan.IsZero() {
+		own.SelectorSpan = from.SelectorSpan
 	}
 	if len(own.Terms) == 0 {
 		own.Terms = from.Terms

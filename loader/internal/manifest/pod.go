@@ -65,7 +65,7 @@ func readPod(path []string, spec *tree.Node) model.Pod {
 
 // readSelection reads the nodeSelector and the required node affinity of a pod spec, or of values that stand for one.
 func readSelection(spec *tree.Node) model.Selection {
-	selection := model.Selection{Selector: entry.Selector(spec.Get("nodeSelector")), Span: selectionInValues(spec)}
+	selection := model.Selection{Selector: entry.Selector(spec.Get("nodeSelector")), SelectorSpan: selectionInValues(spec)}
 	terms := spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
 	if terms.Undecided() {
 		selection.Terms = []model.Term{{Requirements: entry.Requirements(terms)}}

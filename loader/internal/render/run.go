@@ -38,7 +38,7 @@ func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err 
 		return result, err
 	}
 	digest := sha256.New()
-	_, _ = fmt.Fprintln(digest, r.Workers.program(), r.Timeout)
+	_, _ = fmt.Fprintf(digest, "%x %s\n", r.Workers.program(), r.Timeout)
 	digest.Write(asked.Job)
 	id := key(digest.Sum(nil))
 	done, found := r.recall(id, asked.View.Paths)
