@@ -38,10 +38,11 @@ func (r *lintRun) serve(ctx context.Context, paths []string) error {
 		return err
 	}
 	r.options.Print = nil // every keystroke would print again
-	if err := lsp.Serve(ctx, r.Stdin, r.Stdout, r.options, version()); errors.Is(err, lsp.ErrNoShutdown) {
+	err := lsp.Serve(ctx, r.Stdin, r.Stdout, r.options, version())
+	if errors.Is(err, lsp.ErrNoShutdown) {
 		return errFindings // the protocol asks for exit 1
 	}
-	return nil
+	return err
 }
 
 func (r *lintRun) checkBufferFlags(paths []string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -164,29 +165,78 @@ func TestEditorExplainsWhatIsUnderTheCursor(t *testing.T) {
 	}
 }
 
+// completions types a text, and returns the line of its "‸" as each offer there would leave it.
+func (e editor) completions(name, typed string) (lines []string) {
+	before, after, _ := strings.Cut(typed, "‸")
+	e.write(name, before+after)
+	number := strings.Count(before, "\n")
+	at := lsptest.At(e.path(name), uint32(number), uint32(len(before)-strings.LastIndex(before, "\n")-1))
+	result, err := e.Completion(e.t.Context(), &protocol.CompletionParams{TextDocumentPositionParams: at})
+	must(e.t, err)
+	line := strings.Split(before+after, "\n")[number]
+	for _, item := range result.(protocol.CompletionItemSlice) {
+		edit := item.TextEdit.(*protocol.TextEdit)
+		lines = append(lines, strings.TrimSpace(line[:edit.Range.Start.Character]+edit.NewText+line[edit.Range.End.Character:]))
+	}
+	return lines
+}
+
 func TestEditorCompletesFromThePools(t *testing.T) {
 	e := newEditor(t, files{"pools.yaml": nodePool("batch", "batch", batchTaint) + nodePool("spot", "spot", `{key: spot, value: "true", effect: NoExecute}`)})
-	for typed, want := range map[string]string{
-		"    - key: ‸":                                          "dedicated spot",
-		"    - key: spot\n      value: ‸":                       `"true"`,
-		"    - value: \"t‸\n      key: spot\n":                  "true",
-		"    - key: spot\n    - value: ‸\n":                     `batch "true"`,
-		"    - {key: spot}\n    - {key: dedicated, effect: No‸": "NoSchedule",
-		"  volumes:\n    - key: ‸":                              "",
+	const (
+		group  = "resource \"aws_eks_node_group\" \"a\" {\ntaint {\nkey = \"spot\"\n"
+		module = "module \"eks\" {\n  source = \"terraform-aws-modules/eks/aws\"\n  eks_managed_node_groups = {\n    a = {\n      taints = {\n"
+	)
+	for _, test := range []struct{ name, typed, want string }{
+		{"web.yaml", podHead + "    - key: ‸", "- key: dedicated; - key: spot"},
+		{"web.yaml", podHead + "    - key:‸", "- key: dedicated; - key: spot"},
+		{"web.yaml", podHead + "    - key: de‸dcated # mine", "- key: dedicated # mine; - key: spot # mine"},
+		{"web.yaml", podHead + "    - key: spot\n      value: ‸", `value: "true"`},
+		{"web.yaml", podHead + "    - value: \"t‸\"\n      key: spot\n", `- value: "true"`},
+		{"web.yaml", podHead + "    - key: spot\n    - value: ‸\n", `- value: batch; - value: "true"`},
+		{"web.yaml", podHead + "    - {key: spot}\n    - {key: dedicated, effect: No‸", "- {key: dedicated, effect: NoSchedule"},
+		{"web.yaml", podHead + "  volumes:\n    - key: ‸", ""},
+		{"web.json", `{"tolerations": [{"key": "spot", "effect": ‸}]}`, `{"tolerations": [{"key": "spot", "effect": "NoExecute"}]}`},
+		{"main.tf", group + "effect = ‸\n}\n}\n", `effect = "NO_EXECUTE"`},
+		{"main.tf", group + "}\nvalue = ‸\n}\n", ""},
+		{"main.tf", module + "        t = {\n          key = \"new\"\n          effect = \"‸\"\n}\n}\n}\n}\n}\n",
+			`effect = "NO_EXECUTE"; effect = "NO_SCHEDULE"; effect = "PREFER_NO_SCHEDULE"`},
+		{"main.tf", "resource \"kubernetes_pod\" \"a\" {\n  spec {\n    toleration {\n      key = \"spot\"\n      effect=‸\n}\n}\n}\n", `effect="NoExecute"`},
 	} {
-		before, after, _ := strings.Cut(podHead+typed, "‸")
-		e.write("web.yaml", before+after)
-		at := lsptest.At(e.path("web.yaml"), uint32(strings.Count(before, "\n")), uint32(len(before)-strings.LastIndex(before, "\n")-1))
-		result, err := e.Completion(t.Context(), &protocol.CompletionParams{TextDocumentPositionParams: at})
-		must(t, err)
-		var texts []string
-		for _, item := range result.(protocol.CompletionItemSlice) {
-			texts = append(texts, item.TextEdit.(*protocol.TextEdit).NewText)
-		}
-		if got := strings.Join(texts, " "); got != want {
-			t.Errorf("%q: got %s, want %s", typed, got, want)
+		if got := strings.Join(e.completions(test.name, test.typed), "; "); got != test.want {
+			t.Errorf("%q: got %s, want %s", test.typed, got, test.want)
 		}
 	}
+}
+
+func TestEditorCountsAByteOrderMarkThatItIsSent(t *testing.T) {
+	e := newEditor(t, nil)
+	e.write(".kubetaint.yaml", "")
+	e.write("values.yaml", "\ufefftolerations: [{operator: exists, key: a}]\n")
+	want := []string{
+		"Change to Exists [{{{0 26} {0 32}} Exists}]",
+		"Ignore malformed-toleration here [{{{0 1} {0 1}} # kubetaint:ignore malformed-toleration\n}]",
+	}
+	if got := e.actions("values.yaml", 0); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEditorStaysInALinkedWorkspace(t *testing.T) {
+	e := newEditor(t, nil)
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(e.folder, link))
+	e.folder = link
+	e.write("report.yaml", workload("Deployment", "report", selectsBatch+toleratesBatch))
+	places, err := e.Definition(t.Context(), &protocol.DefinitionParams{TextDocumentPositionParams: lsptest.At(e.path("report.yaml"), 9, 25)})
+	must(t, err)
+	if taints := places.(protocol.LocationSlice); len(taints) != 1 || taints[0].URI != uri.File(e.path("pools.yaml")) {
+		t.Errorf("the definition is %+v", places)
+	}
+}
+
+func TestEditorSaysWhyItsConnectionBroke(t *testing.T) {
+	execute(t.TempDir(), "Content-Length: 2\r\n\r\n{]", "--lsp").fails(t, "the connection to the editor broke")
 }
 
 func TestEditorFlagsRefuseWhatWouldWriteOrConnect(t *testing.T) {

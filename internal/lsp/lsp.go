@@ -41,10 +41,13 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options lint.Option
 		exit()
 	}()
 	newPublisher(s.client, s.files).run(ctx)
-	if !s.isShutDown.Load() {
-		return ErrNoShutdown
+	switch {
+	case s.isShutDown.Load():
+		return nil
+	case conn.Err() != nil:
+		return fmt.Errorf("the connection to the editor broke: %w", conn.Err())
 	}
-	return nil
+	return ErrNoShutdown
 }
 
 // inOrder takes each notification before the next message, so that an edit is known to the request that follows it.

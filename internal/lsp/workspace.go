@@ -3,6 +3,9 @@ package lsp
 import (
 	"context"
 	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"unicode/utf16"
 
@@ -117,7 +120,25 @@ func (s *snapshot) uriOf(path string) uri.URI {
 	if d, isOpen := s.documents[path]; isOpen {
 		return d.uri
 	}
+	for _, open := range slices.Sorted(maps.Keys(s.documents)) {
+		// Go up both names of an open file for as long as they are names of one folder.
+		shown, resolved := s.documents[open].uri.FsPath(), open
+		for shown != resolved && vfs.LocateNew(shown) == resolved {
+			if model.Under(resolved, path) {
+				return uri.File(filepath.Join(shown, strings.TrimPrefix(path, resolved)))
+			}
+			shown, resolved = filepath.Dir(shown), filepath.Dir(resolved)
+		}
+	}
 	return uri.File(path)
+}
+
+// markOf counts the units of a line that the editor has and a span has not: those of a byte order mark.
+func (s *snapshot) markOf(path string, line int) int {
+	if line == 1 && strings.HasPrefix(s.documents[path].text, "\ufeff") {
+		return 1
+	}
+	return 0
 }
 
 func (s *snapshot) location(span model.Span) protocol.Location {
@@ -130,7 +151,7 @@ func (s *snapshot) rangeOf(span model.Span) protocol.Range {
 
 // position counts UTF-16 units, where a span counts code points.
 func (s *snapshot) position(path string, line, column int) protocol.Position {
-	units := 0
+	units := s.markOf(path, line)
 	for _, r := range s.line(path, line) {
 		if column--; column < 1 {
 			break
@@ -146,7 +167,8 @@ func (s *snapshot) cursor(address uri.URI, at protocol.Position) model.Span {
 	if _, isOpen := s.documents[path]; !isOpen {
 		return model.Span{}
 	}
-	line, column, units := int(at.Line)+1, 1, int(at.Character)
+	line, column := int(at.Line)+1, 1
+	units := int(at.Character) - s.markOf(path, line)
 	for _, r := range s.line(path, line) {
 		if units -= utf16.RuneLen(r); units < 0 {
 			break
