@@ -68,6 +68,7 @@ func blockAt(lines, blanked []string, start int) block {
 		} else if hasText && b.blamed == 0 {
 			b.blamed = keyLine
 		}
+		depthBefore := depth
 		for _, action := range chart.Action.FindAllString(lines[i], -1) {
 			lacksPrinter := b.blamed == 0 || b.blamed == keyLine
 			switch {
@@ -82,7 +83,11 @@ func blockAt(lines, blanked []string, start int) block {
 		if depth < 0 {
 			break
 		}
-		b.last = i + 1
+		// A block that lacks its end must not take the condition of the next field with it.
+		opensNextField := b.blamed > 0 && depth > depthBefore && !words.MentionsTolerations(lines[i])
+		if !opensNextField {
+			b.last = i + 1
+		}
 	}
 	if b.blamed == 0 {
 		b.blamed = max(keyLine, b.first)

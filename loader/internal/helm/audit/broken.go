@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
@@ -65,12 +66,21 @@ func (a *Auditor) blameBlock(broken breakage) bool {
 		}
 	}
 	for _, b := range blocks[:min(len(blocks), maxBlocks)] {
+		if broken.isAtEndAfter(b) {
+			b.last++
+		}
 		if broken.isMendedWithout(b, a.release) {
 			a.result.Breaks = append(a.result.Breaks, broken.blame(b))
 			return true
 		}
 	}
 	return false
+}
+
+// isAtEndAfter reports whether Helm failed at an end that follows a block, as when the block has lost its condition.
+func (broken breakage) isAtEndAfter(b block) bool {
+	isOnNextLine := broken.span.File() == b.template.Source.File && broken.span.Line == b.last+1
+	return isOnNextLine && closer.MatchString(strings.TrimSpace(b.template.Text().Line(b.last+1)))
 }
 
 func (broken breakage) isMendedWithout(b block, release *render.Release) bool {
