@@ -82,7 +82,11 @@ func takeAddons(unit *model.Unit, clusters []*model.Cluster) *model.Unit {
 func unlisted(unit *model.Unit) (problems []model.Problem) {
 	for _, object := range unit.Objects {
 		if len(object.Pods) > 0 {
-			problem := model.NewUnseen(object.ObjectRef, object.Span, object.String()+" is not placed, because no cluster of the configuration runs it")
+			name := object.String()
+			if object.Via != "" {
+				name += " via " + object.Via // the same base may well run by way of another overlay
+			}
+			problem := model.NewUnseen(object.ObjectRef, object.Span, name+" is not placed, because no cluster of the configuration runs it")
 			problem.Hint = "add it, or what deploys it, to a cluster's workloads"
 			problems = append(problems, problem)
 		}

@@ -67,7 +67,7 @@ func (w textWriter) rulesPage(infos []model.RuleInfo) {
 	for _, info := range infos {
 		w.printf("\n## %s\n\n%s\n", info.Name, wrap(info.Rationale))
 		if info.Bad != "" {
-			w.printf("\nThis is reported:\n%s\nThis is not:\n%s", exampleInMarkdown(info.Bad), exampleInMarkdown(changedFiles(info)))
+			w.printf("\nThis is reported:\n%s\nThis is not reported:\n%s", exampleInMarkdown(info.Bad), exampleInMarkdown(changedFiles(info)))
 		}
 	}
 }
@@ -108,7 +108,7 @@ func changedFiles(info model.RuleInfo) string {
 	if len(changed) == 0 || len(changed) == len(good.Files) {
 		return info.Good
 	}
-	return string(txtar.Format(&txtar.Archive{Comment: []byte("The other files stay as they are.\n"), Files: changed}))
+	return string(txtar.Format(&txtar.Archive{Comment: []byte("(Only the files that change are shown.)\n"), Files: changed}))
 }
 
 func levels(info model.RuleInfo) string {

@@ -24,6 +24,7 @@ func (w tableWriter) sinceSummary(result *model.Result) {
 	options.newFaults = result.Summary.Errors + result.Summary.Warnings
 	if result.BaseFault == nil {
 		w.changeSummary(changes, options)
+		w.foldedUnseen(options.Unseen, options.Directory)
 	}
 }
 

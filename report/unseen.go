@@ -46,9 +46,29 @@ func unseenClause(summary model.Summary) string {
 		clause += " (" + spell.Count(summary.EstimatedReleases, "release") + " only estimated from values)"
 	}
 	if summary.Fetchable > 0 {
-		clause += fmt.Sprintf(", and --fetch renders %d of them", summary.Fetchable)
+		clause += fmt.Sprintf(", and --fetch would render %d of them", summary.Fetchable)
 	}
 	return clause
+}
+
+var unseenHeader = []string{"NOT SEEN", "WHERE", "WHY"}
+
+func unseenRows(all []model.Unseen, directory string) (rows [][]string) {
+	for _, unseen := range all {
+		place := model.Relative(directory, unseen.Span.File()) + ":" + strconv.Itoa(lineOf(unseen.Span))
+		rows = append(rows, []string{unseen.Object.String(), place, unseen.Reason})
+	}
+	return rows
+}
+
+// foldedUnseen lists what a job summary leaves out. It is folded, since it is the same for most changes.
+func (w tableWriter) foldedUnseen(all []model.Unseen, directory string) {
+	if len(all) == 0 {
+		return
+	}
+	w.printf("<details><summary>Not seen: %s</summary>\n\n", sources(len(all)))
+	w.foldedTable(unseenHeader, unseenRows(all, directory))
+	w.printf("</details>\n\n")
 }
 
 // unseen lists the first few things that a table leaves out.
@@ -57,15 +77,10 @@ func (w tableWriter) unseen(all []model.Unseen) {
 	if len(all) == 0 {
 		return
 	}
-	var rows [][]string
-	for _, unseen := range all[:min(len(all), most)] {
-		place := model.Relative(w.directory, unseen.Span.File()) + ":" + strconv.Itoa(lineOf(unseen.Span))
-		rows = append(rows, []string{unseen.Object.String(), place, unseen.Reason})
-	}
 	if !w.markdown {
 		w.printf("\n")
 	}
-	w.table([]string{"NOT SEEN", "WHERE", "WHY"}, rows)
+	w.table(unseenHeader, unseenRows(all[:min(len(all), most)], w.directory))
 	summary := "The workloads of " + sources(len(all)) + " were not seen, so this answer has at most estimates of them"
 	if len(all) > most {
 		summary += fmt.Sprintf("; --format json lists the other %d", len(all)-most)

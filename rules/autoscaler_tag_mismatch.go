@@ -21,7 +21,7 @@ nodeGroups:
 var autoscalerTagMismatch = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "autoscaler-tag-mismatch", Severity: model.Warning,
-		Summary: "A node group's autoscaler tag describes another taint than the group has.",
+		Summary: "A node group's autoscaler tag does not match the taint that the group has.",
 		Rationale: "While the group has no node, cluster-autoscaler goes by its tags. It then starts no node for the pods that " +
 			"tolerate the real taint, or starts nodes for pods that cannot run on them. " +
 			"A group that declares no taint, or whose taints are not fully known, is not reported.",

@@ -11,7 +11,7 @@ import (
 var blanketToleration = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "blanket-toleration", Severity: model.Warning,
-		Summary: "A long-running workload tolerates every taint, or the cordon.",
+		Summary: "A long-running workload tolerates every taint, or the taint of a cordoned node.",
 		Rationale: "A pod that tolerates the cordon can be put back on the node that is being drained. One that tolerates every " +
 			"NoExecute taint without a limit stays bound to a dead node and is not replaced. " +
 			"DaemonSets, Jobs, bare Pods and custom resources are not judged.",

@@ -9,7 +9,7 @@ import (
 var brokenTolerationsTemplate = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "broken-tolerations-template", Severity: model.Warning,
-		Levels:  "error with the user's values or the defaults; warning with a probe",
+		Levels:  "error; warning if it breaks only with kubetaint's test entry",
 		Summary: "A template breaks, or loses the list, once tolerations are set.",
 		Rationale: "With the empty default the chart renders, so the fault waits for the first user who sets a toleration. " +
 			"The template fails, prints something that is not YAML or not a list of entries, fills the field from another value, " +

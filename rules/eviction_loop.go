@@ -14,7 +14,7 @@ const exampleEdge = exampleNode + "    - {key: edge, effect: NoExecute}\n---\n" 
 var evictionLoop = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "eviction-loop", Severity: model.Warning,
-		Summary: "A workload tolerates a pool's lasting NoExecute taint only for a while.",
+		Summary: "A workload tolerates a pool's permanent NoExecute taint only for a while.",
 		Rationale: "The scheduler ignores tolerationSeconds, so it places the pod, which is evicted when they run out and is then " +
 			"placed there again. It fires if the entry names the taint's key, or if no other pool fits.",
 		Bad:          exampleEdge + "        - {key: edge, operator: Exists, effect: NoExecute, tolerationSeconds: 60}\n",

@@ -17,7 +17,7 @@ var misdeclaredStartupTaint = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "misdeclared-startup-taint", Severity: model.Warning,
 		Summary: "A startup taint is declared as permanent, or its key is misspelt.",
-		Rationale: "Karpenter takes what is under taints to stay, so it starts no node for a pod that does not tolerate it. " +
+		Rationale: "Karpenter treats the entries of taints as permanent, so it starts no node for a pod that does not tolerate them. " +
 			"And an add-on lifts only its own key, so a node with a misspelt one never takes a pod. " +
 			"A format with only one list of taints, such as a managed node group, rightly has its startup taints there.",
 		Bad:  exampleTemplate + "      taints:\n" + exampleCilium,

@@ -8,7 +8,7 @@ var misplacedTolerations = rule{
 		Summary: "Tolerations stand where Kubernetes does not read them.",
 		Rationale: "Tolerations count only in the pod spec. Beside the template, inside a container, under a misspelt key " +
 			"or in the old alpha annotation, kubectl refuses them or the API server drops them, and the pod gets none. " +
-			"In a custom resource it is an error if the kind's CRD is at hand and has no such field, and a warning if only " +
+			"In a custom resource it is an error if the kind's CRD is in your files and has no such field, and a warning if only " +
 			"kubetaint's table of operators says so. A list inside a container in values is a warning too.",
 		Bad:  examplePod + "      tolerations:\n        - {key: spot, operator: Exists}\n",
 		Good: examplePod + "  tolerations:\n    - {key: spot, operator: Exists}\n",

@@ -10,7 +10,7 @@ import (
 var shadowedToleration = rule{
 	RuleInfo: model.RuleInfo{
 		Name: "shadowed-toleration", Severity: model.Warning,
-		Summary: "A toleration's seconds, or its lack of them, never apply.",
+		Summary: "Another entry decides how long a pod may stay, so this one's tolerationSeconds has no effect.",
 		Rationale: "For each NoExecute taint the first matching entry decides how long a pod stays, so a later entry with other " +
 			"seconds is never reached. In a DaemonSet, the controller overwrites entries for not-ready and unreachable " +
 			"with ones that have no limit.",

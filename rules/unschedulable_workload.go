@@ -18,7 +18,7 @@ var unschedulableWorkload = rule{
 		Summary: "A workload fits no pool, because of a taint or of a label that no pool has.",
 		Rationale: "No pool accepts the workload, so its pods stay Pending. This is an error if the cluster is complete. If it is partial, " +
 			"it is a warning when the workload selects the tainted pools by a label, and otherwise a note. The tolerations that Kubernetes " +
-			"adds count, and passing states such as a cordon do not. In a complete cluster it also warns when a workload other than a " +
+			"adds count, and temporary states such as a cordon do not. In a complete cluster it also warns when a workload other than a " +
 			"DaemonSet selects a label value that no pool has, if some pool declares that label. " +
 			"An estimated workload gets at most a warning. It must select the tainted pools by a label, have no list above it or in " +
 			"global that would let it on, and either set its own list or meet a taint that charts seldom tolerate. " +

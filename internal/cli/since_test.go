@@ -176,6 +176,15 @@ func TestTheSummaryOpensWithTheAnswer(t *testing.T) {
 	}
 }
 
+func TestTheSummaryNamesWhatItDidNotSee(t *testing.T) {
+	top := files{
+		"pools.yaml":             nodePool("batch", "batch"),
+		"app/kustomization.yaml": "resources: [https://git.example.com/shop/base]\n",
+	}.commit(t)
+	summary := execute(top, "", "--since", "HEAD", "--format", "markdown").stdout
+	contains(t, summary, "**No workload that was seen gains", "<summary>Not seen: 1 release or folder</summary>", "| app/kustomization.yaml:1 |")
+}
+
 func TestPoolsOfOneNameAreToldApart(t *testing.T) {
 	folder := files{
 		"east/pools.yaml": nodePool("main", "batch"), "west/pools.yaml": nodePool("main", "general"),
