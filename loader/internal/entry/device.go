@@ -8,8 +8,8 @@ import (
 	"github.com/kubetaint/kubetaint/internal/validate"
 )
 
-// mostForDevice is how many taints a device may have, and how many tolerations a request.
-const mostForDevice = 16
+// mostDeviceTaints is how many taints a device may have. The API's docs give tolerations the same limit, but the server does not apply it.
+const mostDeviceTaints = 16
 
 // DeviceTolerations reads the list of a device request.
 // A well-formed entry comes back unknown, so that no rule about nodes judges it.
@@ -20,7 +20,7 @@ func DeviceTolerations(pair tree.Pair) model.TolerationList {
 		}
 		return model.UnknownToleration(item.Span)
 	})
-	list.Filter, list.Defects = true, append(list.Defects, tooMany(pair)...)
+	list.Filter = true
 	return list
 }
 
@@ -41,12 +41,12 @@ func DeviceTaint(node *tree.Node) model.Taint {
 
 func tooMany(pair tree.Pair) []model.Defect {
 	count := len(pair.Value.Elements())
-	if count <= mostForDevice {
+	if count <= mostDeviceTaints {
 		return nil
 	}
 	return []model.Defect{{
 		Span:    pair.Key.Span,
-		Message: fmt.Sprintf("%s has %d entries, and may have at most %d", pair.Key.Text, count, mostForDevice),
+		Message: fmt.Sprintf("%s has %d entries, and may have at most %d", pair.Key.Text, count, mostDeviceTaints),
 		Hint:    "remove some entries",
 	}}
 }
