@@ -36,7 +36,9 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !options.Exhaustive {
+	// Other loads of much the same files follow only in an editor, a trial of fixes, or a comparison.
+	isOneOfMany := options.Edited != nil || options.Compared
+	if isOneOfMany && !options.Exhaustive {
 		given.index.Memory = &options.Workers.files
 	}
 	files, err := index.Build(ctx, given.index)

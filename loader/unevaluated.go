@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 )
@@ -66,8 +67,8 @@ func (s *taintSearch) candidates() map[string]string {
 
 var (
 	// taintOpener matches the name of a field, a type, a function or a flag that takes taints, and kubectl's command.
-	taintOpener = regexp.MustCompile(`(?:[^a-z]t|T|^t)(?:aint|AINT)\w*["']?[ \t]*[:=({\[]|-taints?[ =]|\btaint +no(?:des?)?\b`)
-	remark      = regexp.MustCompile(`(?m)(^|\s)(#|//) .*`)
+	taintOpener = lazy.MustCompile(`(?:[^a-z]t|T|^t)(?:aint|AINT)\w*["']?[ \t]*[:=({\[]|-taints?[ =]|\btaint +no(?:des?)?\b`)
+	remark      = lazy.MustCompile(`(?m)(^|\s)(#|//) .*`)
 )
 
 // spellsTaint reports whether a key stands, as a whole word, shortly after something that takes taints.
@@ -76,7 +77,7 @@ func spellsTaint(content, key string) bool {
 	if !strings.Contains(content, key) {
 		return false
 	}
-	word := regexp.MustCompile(`[^\w./-]` + regexp.QuoteMeta(key) + `[^\w./-]`)
+	word := lazy.MustCompile(`[^\w./-]` + regexp.QuoteMeta(key) + `[^\w./-]`)
 	for _, at := range word.FindAllStringIndex(content, -1) {
 		before := remark.ReplaceAllString(content[max(at[0]-reach, 0):at[0]+1], "")
 		lastToleration := strings.LastIndex(strings.ToLower(before), "toleration")

@@ -10,13 +10,13 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/kubetaint/kubetaint/internal/home"
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -138,7 +138,7 @@ func readSources(files vfs.FS, name string, sources map[string]string) error {
 	return err
 }
 
-var resultRule = regexp.MustCompile(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
+var resultRule = lazy.MustCompile(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
 
 func (s *Set) parse(sources map[string]string, modules map[string]*ast.Module) error {
 	for _, file := range slices.Sorted(maps.Keys(sources)) {
@@ -228,7 +228,7 @@ func (s *Set) Rules() []model.RuleInfo {
 	return infos
 }
 
-var undefinedFunction = regexp.MustCompile(`undefined function (\S+)`)
+var undefinedFunction = lazy.MustCompile(`undefined function (\S+)`)
 
 // explain makes one line of the first fault.
 func (s *Set) explain(file string, err error) error {

@@ -1,8 +1,9 @@
 package report
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // A line may hold a password beside the fault, and nothing tells a password by its looks. So an excerpt keeps only what
@@ -25,21 +26,21 @@ const (
 )
 
 var (
-	nearBefore = regexp.MustCompile(`(?:["']?` + listNames + separator + `\[\s*` + entries + `)?` +
+	nearBefore = lazy.MustCompile(`(?:["']?` + listNames + separator + `\[\s*` + entries + `)?` +
 		`(?:` + taintSpec + `[\s,]*)*(?:(?:^[\s-]*` + wholeEntry + `\s*)?#\s*)?` +
 		`(?:\{\s*(?:` + field + `\s*,\s*)*)?(?:` + anyKey + `)?["']?` + partOfWord + `$`)
-	nearAfter = regexp.MustCompile(`^(?:` + separator + `\[\s*` + entries + `|` +
+	nearAfter = lazy.MustCompile(`^(?:` + separator + `\[\s*` + entries + `|` +
 		partOfWord + `["']?(?:\s*,\s*` + field + `)*(?:\s*\})?(?:\s*,\s*` + wholeEntry + `)*)`)
-	opening = regexp.MustCompile(`^(?:[\s\[{(-]|` + anyKey + `)*$`)
-	closing = regexp.MustCompile(`^[\s\]}),|>\\{\[-]*$`)
+	opening = lazy.MustCompile(`^(?:[\s\[{(-]|` + anyKey + `)*$`)
+	closing = lazy.MustCompile(`^[\s\]}),|>\\{\[-]*$`)
 
-	pairKey    = regexp.MustCompile(`([\w./-]+)(?:["']\s*:|:\s|:$|["']?\s*=)`)
-	entryKey   = regexp.MustCompile(`^(?:` + fieldNames + `|` + listNames + `)$`)
-	namingPair = regexp.MustCompile(`^[\s{\[-]*["']?(?:name|kind|apiVersion|op)` + separator + `["']?[\w./-]*["']?`)
-	selector   = regexp.MustCompile(`^["']?nodeSelector` + separator + `\{[^{}]*\}$`)
-	command    = regexp.MustCompile(`\s--\w|(?:kubectl|adm|;|&&)\s.*taint`)
-	comment    = regexp.MustCompile(`(?:^|\s+)(?:#|//)`)
-	credential = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|api[-_]?key)\w*["']?[=: ]+["']?)[^\s"',]+`)
+	pairKey    = lazy.MustCompile(`([\w./-]+)(?:["']\s*:|:\s|:$|["']?\s*=)`)
+	entryKey   = lazy.MustCompile(`^(?:` + fieldNames + `|` + listNames + `)$`)
+	namingPair = lazy.MustCompile(`^[\s{\[-]*["']?(?:name|kind|apiVersion|op)` + separator + `["']?[\w./-]*["']?`)
+	selector   = lazy.MustCompile(`^["']?nodeSelector` + separator + `\{[^{}]*\}$`)
+	command    = lazy.MustCompile(`\s--\w|(?:kubectl|adm|;|&&)\s.*taint`)
+	comment    = lazy.MustCompile(`(?:^|\s+)(?:#|//)`)
+	credential = lazy.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|api[-_]?key)\w*["']?[=: ]+["']?)[^\s"',]+`)
 )
 
 // withoutComment splits off a comment, which a span takes in on each of its lines but the last.
@@ -52,6 +53,9 @@ func withoutComment(marked string) (text, rest string) {
 
 // leadingContext returns what may be shown of the text before the fault.
 func leadingContext(before string) string {
+	if strings.Trim(before, " -") == "" {
+		return before
+	}
 	near := nearBefore.FindString(before)
 	far := strings.TrimSuffix(before, near)
 	if opening.MatchString(far) {
@@ -63,6 +67,9 @@ func leadingContext(before string) string {
 
 // trailingContext returns what may be shown of the text after the fault.
 func trailingContext(after string) string {
+	if after == "" {
+		return after
+	}
 	near := nearAfter.FindString(after)
 	if closing.MatchString(after[len(near):]) {
 		return after

@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
@@ -15,7 +15,7 @@ var (
 	escapeMarkup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "[", "&#91;", "]", "&#93;", "|", "&#124;",
 		"`", "&#96;", `\`, "&#92;", "*", `\*`, "_", `\_`, "~", `\~`, "$", "&#36;")
 	// What a host would turn into a link by itself: an address, a mention or an issue's number.
-	autolink = regexp.MustCompile(`(?i)(:)(//)|(www)(\.)|(@)(\w)|([^&]#|^#)(\d)`)
+	autolink = lazy.MustCompile(`(?i)(:)(//)|(www)(\.)|(@)(\w)|([^&]#|^#)(\d)`)
 )
 
 // inMarkdown makes a user's text show as it is in a paragraph or a table cell.

@@ -1,18 +1,18 @@
 package fix
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
 var (
-	tolerationsKey = regexp.MustCompile(`(?i)toleration`)
-	taintsKey      = regexp.MustCompile(`(^|[^a-z])taint|Taint`)
-	anchorAtEnd    = regexp.MustCompile(`&[\w-]+\s+["']?$`)
+	tolerationsKey = lazy.MustCompile(`(?i)toleration`)
+	taintsKey      = lazy.MustCompile(`(^|[^a-z])taint|Taint`)
+	anchorAtEnd    = lazy.MustCompile(`&[\w-]+\s+["']?$`)
 )
 
 // anchors holds the places in a file that aliases take to more than one use.

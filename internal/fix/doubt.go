@@ -2,11 +2,11 @@ package fix
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -16,12 +16,12 @@ import (
 // These tests ask the text itself.
 
 var (
-	action       = regexp.MustCompile(`\{\{|\{%|%\{|<%`)
-	controlLine  = regexp.MustCompile(`^\s*(\{\{-?\s*(if|else|with|range|end)\b[^}]*\}\}\s*)+$`)
-	printsAt     = regexp.MustCompile(`^\s*\{\{.*indent (\d+)`)
-	hclComputed  = regexp.MustCompile(`\b(var|local|each|count|module|data)\.|\$\{|\bdynamic\b|[?()\[\]]`)
-	hclIndexed   = regexp.MustCompile(`\b(var|local)\.[\w.-]+(\[\d|\.\d)|\b(element|slice)\(`)
-	suppressions = regexp.MustCompile(`^\s*(#|//).*kubetaint:ignore`)
+	action       = lazy.MustCompile(`\{\{|\{%|%\{|<%`)
+	controlLine  = lazy.MustCompile(`^\s*(\{\{-?\s*(if|else|with|range|end)\b[^}]*\}\}\s*)+$`)
+	printsAt     = lazy.MustCompile(`^\s*\{\{.*indent (\d+)`)
+	hclComputed  = lazy.MustCompile(`\b(var|local|each|count|module|data)\.|\$\{|\bdynamic\b|[?()\[\]]`)
+	hclIndexed   = lazy.MustCompile(`\b(var|local)\.[\w.-]+(\[\d|\.\d)|\b(element|slice)\(`)
+	suppressions = lazy.MustCompile(`^\s*(#|//).*kubetaint:ignore`)
 )
 
 func isTemplate(file string) bool { return strings.Contains(filepath.ToSlash(file), "/templates/") }

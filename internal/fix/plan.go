@@ -3,10 +3,10 @@ package fix
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -116,15 +116,23 @@ type use struct {
 func useOf(fix model.Fix) use { return use{fix.Span.Position(), fix.Kind == model.RemoveEntry} }
 
 func countUses(input *model.Input, uses map[use]int) {
-	count := func(entry model.Span, fields ...model.Field) {
-		places := []use{{entry.Position(), true}}
-		for _, field := range fields {
-			places = append(places, use{field.TextSpan.Position(), false})
+	files := map[string]bool{}
+	for place := range uses {
+		files[place.File] = true
+	}
+	countPlace := func(span model.Span, whole bool) {
+		if !files[span.File()] {
+			return
 		}
-		for _, place := range places {
-			if _, asked := uses[place]; asked {
-				uses[place]++
-			}
+		place := use{span.Position(), whole}
+		if _, asked := uses[place]; asked {
+			uses[place]++
+		}
+	}
+	count := func(entry model.Span, fields ...model.Field) {
+		countPlace(entry, true)
+		for _, field := range fields {
+			countPlace(field.TextSpan, false)
 		}
 	}
 	for _, unit := range input.Units {
@@ -146,7 +154,7 @@ func countUses(input *model.Input, uses map[use]int) {
 	}
 }
 
-var anchor = regexp.MustCompile(`(^|[\s\[{,])&[\w-]+(\s|$)`)
+var anchor = lazy.MustCompile(`(^|[\s\[{,])&[\w-]+(\s|$)`)
 
 // Edits carries out a fix in a text, or gives nothing if the text is not as the fix needs it. entry holds the fix.
 func Edits(text *tree.Text, fix model.Fix, entry model.Span) []model.Edit {

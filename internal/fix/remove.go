@@ -1,9 +1,9 @@
 package fix
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -23,11 +23,11 @@ func lineEnd(content string, offset int) int {
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 var (
-	dash       = regexp.MustCompile(`^[ \t]*-[ \t]*(#.*)?\s*$`)
-	restOfLine = regexp.MustCompile(`^[ \t]*((#|//).*)?\r?\n?$`)
-	hclBlock   = regexp.MustCompile(`^\w+\s*\{`)
-	hclKey     = regexp.MustCompile(`^\s*"?[\w.-]+"?\s*[=:]\s*$`)
-	operation  = regexp.MustCompile(`(?:^|[\s{,])["']?op["']?\s*:\s*["']?(\w+)`)
+	dash       = lazy.MustCompile(`^[ \t]*-[ \t]*(#.*)?\s*$`)
+	restOfLine = lazy.MustCompile(`^[ \t]*((#|//).*)?\r?\n?$`)
+	hclBlock   = lazy.MustCompile(`^\w+\s*\{`)
+	hclKey     = lazy.MustCompile(`^\s*"?[\w.-]+"?\s*[=:]\s*$`)
+	operation  = lazy.MustCompile(`(?:^|[\s{,])["']?op["']?\s*:\s*["']?(\w+)`)
 )
 
 // remover takes the text from start to end out of whatever sort of list it stands in.
@@ -108,8 +108,8 @@ func (r remover) lines(start, end int) (edits []model.Edit) {
 }
 
 var (
-	listKey     = regexp.MustCompile(`^[ \t-]*["']?[\w./-]+["']?[ \t]*:()([ \t]+&[\w-]+)?[ \t]*(#.*)?\s*$`)
-	blockString = regexp.MustCompile(`^[ \t-]*["']?([\w./-]+)["']?[ \t]*:[ \t]+\|[-+]?[ \t]*(#.*)?\s*$`)
+	listKey     = lazy.MustCompile(`^[ \t-]*["']?[\w./-]+["']?[ \t]*:()([ \t]+&[\w-]+)?[ \t]*(#.*)?\s*$`)
+	blockString = lazy.MustCompile(`^[ \t-]*["']?([\w./-]+)["']?[ \t]*:[ \t]+\|[-+]?[ \t]*(#.*)?\s*$`)
 )
 
 // blockItem removes an item of a YAML block list. An emptied list is written [], since null would let a default return.
@@ -158,8 +158,8 @@ func (r remover) enclosingItem(start int) []model.Edit {
 }
 
 var (
-	commaAfter  = regexp.MustCompile(`^[ \t]*,[ \t]*`)
-	commaBefore = regexp.MustCompile(`([,\[])[ \t]*((#|//).*)?\s*$`)
+	commaAfter  = lazy.MustCompile(`^[ \t]*,[ \t]*`)
+	commaBefore = lazy.MustCompile(`([,\[])[ \t]*((#|//).*)?\s*$`)
 )
 
 // commaItem removes an item of a list with commas: flow YAML, JSON, HCL, TOML, or the value of a flag.

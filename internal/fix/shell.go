@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // A script may lie within YAML or Terraform, so its variables are found by their text.
 var (
-	assignment = regexp.MustCompile(`(?:^|[\s;("'])((?:export|declare -\w*x\w*) +)?([A-Za-z_]\w*)=(\S*)$`)
-	givesEntry = regexp.MustCompile(`(?i)taint|toleration|\b(effect|operator|value)["']?:`)
+	assignment = lazy.MustCompile(`(?:^|[\s;("'])((?:export|declare -\w*x\w*) +)?([A-Za-z_]\w*)=(\S*)$`)
+	givesEntry = lazy.MustCompile(`(?i)taint|toleration|\b(effect|operator|value)["']?:`)
 )
 
 // shellShares reports whether a fix lies in the value of a shell variable that more than its entries use.
@@ -55,7 +56,7 @@ type script struct {
 	sourced []string
 }
 
-var sourcing = regexp.MustCompile(`(?m)(?:^|[;&|({@]|\b(?:then|do|else)\b|- |: )[ \t]*(?:source|\.)[ \t]+([^=\s].*)`)
+var sourcing = lazy.MustCompile(`(?m)(?:^|[;&|({@]|\b(?:then|do|else)\b|- |: )[ \t]*(?:source|\.)[ \t]+([^=\s].*)`)
 
 func newScript(content string) script {
 	s := script{content: content}
@@ -66,7 +67,7 @@ func newScript(content string) script {
 }
 
 func (s script) sources(file string) bool {
-	name := regexp.MustCompile(`(^|[\s/"'])` + regexp.QuoteMeta(filepath.Base(file)) + `($|[^\w.-])`)
+	name := lazy.MustCompile(`(^|[\s/"'])` + regexp.QuoteMeta(filepath.Base(file)) + `($|[^\w.-])`)
 	return slices.ContainsFunc(s.sourced, name.MatchString)
 }
 
@@ -91,7 +92,7 @@ func (p *planner) otherScriptSees(file, variable string) bool {
 	return false
 }
 
-func useOfVariable(name string) *regexp.Regexp { return regexp.MustCompile(`\$\{?[!#]?` + name + `\b`) }
+func useOfVariable(name string) *lazy.Regexp { return lazy.MustCompile(`\$\{?[!#]?` + name + `\b`) }
 
 // commandBefore returns the text from the start of a command, which may be on a continued line, up to an offset.
 func commandBefore(content string, offset int) string {

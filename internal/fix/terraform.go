@@ -3,19 +3,19 @@ package fix
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
 var (
-	entriesArgument = regexp.MustCompile(`(?i)(^|_)(taints?|tolerations?)$`)
-	namesValues     = regexp.MustCompile(`"(locals|variable|module)"\s*:`)
+	entriesArgument = lazy.MustCompile(`(?i)(^|_)(taints?|tolerations?)$`)
+	namesValues     = lazy.MustCompile(`"(locals|variable|module)"\s*:`)
 )
 
 // module is the Terraform code of a folder.

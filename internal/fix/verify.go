@@ -2,9 +2,9 @@ package fix
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -21,9 +21,9 @@ type State struct {
 }
 
 var (
-	namesEntries = regexp.MustCompile(`olerat|[tT]aint|(?i)checksum|hash|^patches`)
+	namesEntries = lazy.MustCompile(`olerat|[tT]aint|(?i)checksum|hash|^patches`)
 	// generatedSuffix is the hash that Kustomize adds to the name of a generated ConfigMap.
-	generatedSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+	generatedSuffix = lazy.MustCompile(`-[2456789bcdfghkmt]{10}$`)
 )
 
 func (s *State) addRest(object *model.Object) {

@@ -4,12 +4,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/storer"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // Reasons why a name gives no commit.
@@ -31,11 +32,11 @@ func (e *RevisionError) Error() string { return fmt.Sprintf("%q: %v", e.Name, e.
 func (e *RevisionError) Unwrap() error { return e.Reason }
 
 var (
-	revisionSyntax = regexp.MustCompile(`^([^~^:{}]+)((?:\^\{(?:commit)?\}|[~^]\d*)*)$`)
-	stepSyntax     = regexp.MustCompile(`\^\{\w*\}|([~^])(\d*)`)
-	hashSyntax     = regexp.MustCompile(`^[0-9a-fA-F]{4,40}$`)
+	revisionSyntax = lazy.MustCompile(`^([^~^:{}]+)((?:\^\{(?:commit)?\}|[~^]\d*)*)$`)
+	stepSyntax     = lazy.MustCompile(`\^\{\w*\}|([~^])(\d*)`)
+	hashSyntax     = lazy.MustCompile(`^[0-9a-fA-F]{4,40}$`)
 	// rootRefSyntax matches the refs that lie outside refs/, such as ORIG_HEAD.
-	rootRefSyntax = regexp.MustCompile(`^[A-Z_]*HEAD$`)
+	rootRefSyntax = lazy.MustCompile(`^[A-Z_]*HEAD$`)
 )
 
 // Resolve finds the commit that a ref or a hash names, after any steps such as ~2 and ^.

@@ -12,7 +12,13 @@ import (
 func Confirm(ctx context.Context, options Options) (*model.Result, error) {
 	const mostTrials = 24 // a run that fixes nothing must stay quick
 	m := newMender(options, mostTrials)
-	result, err := Run(ctx, m.Options)
+	groups, err := Load(ctx, m.Options)
+	if err != nil {
+		return nil, err
+	}
+	// What a root excludes may be an overlay that its files feed.
+	mayHideARender := slices.ContainsFunc(groups, func(group *Group) bool { return len(group.Config.Exclude) > 0 })
+	result, err := judge(ctx, m.Options, groups)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +30,7 @@ func Confirm(ctx context.Context, options Options) (*model.Result, error) {
 	}
 	for _, removals := range []bool{false, true} {
 		batch := m.batch(result, removals)
-		if !m.mayHideARender(batch) {
+		if !mayHideARender {
 			batch = slices.DeleteFunc(batch, standsAlone)
 		}
 		if len(batch) == 0 {
@@ -36,15 +42,6 @@ func Confirm(ctx context.Context, options Options) (*model.Result, error) {
 	}
 	m.withdraw(result)
 	return result, ctx.Err()
-}
-
-// mayHideARender reports whether the findings' roots exclude anything, which may be an overlay that their files feed.
-func (m *mender) mayHideARender(findings []model.Finding) bool {
-	options := m.Options
-	options.Paths = editedFiles(findings)
-	return slices.ContainsFunc(groupByRoot(options), func(group *Group) bool {
-		return group.configure(options) != nil || len(group.Config.Exclude) > 0
-	})
 }
 
 // standsAlone reports whether a finding lies in a plain manifest that feeds no render, so that its text alone decides.

@@ -50,6 +50,10 @@ func Run(ctx context.Context, options Options) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return judge(ctx, options, groups)
+}
+
+func judge(ctx context.Context, options Options, groups []*Group) (*model.Result, error) {
 	result := NewResult(options, groups)
 	for _, group := range groups {
 		accepted, err := group.baseline(options)

@@ -3,18 +3,18 @@ package lint
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 )
 
 var (
-	ignoreComment = regexp.MustCompile(`(?:^|\s|\{\{-?)(?:#|//|/\*)\s*(kubetaint:ignore)(?:\s|$)`)
-	commentLine   = regexp.MustCompile(`^\s*(?:#|//|(?:\{\{-? ?)?/\*)`)
-	quotedText    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(?:^|[\s:=\[{,])'[^']*'`)
+	ignoreComment = lazy.MustCompile(`(?:^|\s|\{\{-?)(?:#|//|/\*)\s*(kubetaint:ignore)(?:\s|$)`)
+	commentLine   = lazy.MustCompile(`^\s*(?:#|//|(?:\{\{-? ?)?/\*)`)
+	quotedText    = lazy.MustCompile(`"(?:[^"\\]|\\.)*"|(?:^|[\s:=\[{,])'[^']*'`)
 )
 
 // suppressor matches findings with comments and annotations, and remembers which of those did something.

@@ -1,22 +1,22 @@
 package lsp
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // What is being typed seldom parses, so the place of the cursor is told from the text.
 var (
-	fieldStart = regexp.MustCompile(`\b(key|value|effect|operator)(["']?[ \t]*[:=][ \t]*)(["']?)([\w./-]*)$`)
-	restOfWord = regexp.MustCompile(`^[\w./-]*`)
-	keyField   = regexp.MustCompile(`\bkey["']?[ \t]*[:=][ \t]*["']?([\w./-]+)`)
-	listStart  = regexp.MustCompile(`(?i)(toleration|taint)s?["']?\s*[:={]|/tolerations\b`)
+	fieldStart = lazy.MustCompile(`\b(key|value|effect|operator)(["']?[ \t]*[:=][ \t]*)(["']?)([\w./-]*)$`)
+	restOfWord = lazy.MustCompile(`^[\w./-]*`)
+	keyField   = lazy.MustCompile(`\bkey["']?[ \t]*[:=][ \t]*["']?([\w./-]+)`)
+	listStart  = lazy.MustCompile(`(?i)(toleration|taint)s?["']?\s*[:={]|/tolerations\b`)
 )
 
 // typedField is the field of a toleration or a taint that is under the cursor.

@@ -4,11 +4,11 @@ package tree
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
@@ -181,7 +181,7 @@ func (n *Node) Empty() bool {
 	return n.Is(Null) || n.Kind != Unknown && n.Text == "" && len(n.Items) == 0 && len(n.Pairs) == 0
 }
 
-var placeholder = regexp.MustCompile(`\$[{(\w]|\{\{|\{%|<%|\(\(|^ENC\[|^<[\w .-]+>$|__[A-Z][A-Z_]+__|^%[A-Z_]+%$|^@[A-Z_]+@$`)
+var placeholder = lazy.MustCompile(`\$[{(\w]|\{\{|\{%|<%|\(\(|^ENC\[|^<[\w .-]+>$|__[A-Z][A-Z_]+__|^%[A-Z_]+%$|^@[A-Z_]+@$`)
 
 // HasPlaceholder reports whether another tool will substitute part of the text.
 func HasPlaceholder(text string) bool {

@@ -2,9 +2,10 @@ package tree
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // booleans are the spellings of YAML 1.1, which kubectl and Helm follow.
@@ -15,7 +16,7 @@ var booleans = map[string]bool{
 	"off": false, "Off": false, "OFF": false,
 }
 
-var decimal = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
+var decimal = lazy.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
 
 // Int returns a number that is whole and fits 64 bits. As in kubectl, 010 is 8 and 300.0 is 300.
 func (n *Node) Int() (int64, bool) {

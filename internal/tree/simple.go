@@ -196,7 +196,11 @@ func (r *simpleReader) value() (node *Node) {
 func (r *simpleReader) plain(width int) *Node {
 	node := r.node(String, width)
 	node.Text, node.TextLine, node.TextColumn = r.rest[:width], int32(r.line), int32(node.Span.Column)
-	if first := node.Text[0]; first <= '9' && first != '/' || width <= len("false") && strings.IndexByte("ynotf", first|0x20) >= 0 {
+	first, last := node.Text[0], node.Text[width-1]
+	endsInUnit := '0' <= first && first <= '9' && (last == 'm' || last == 'i') // as 100m and 1Gi do
+	mayBeNumber := first <= '9' && first != '/' && !endsInUnit
+	mayBeKeyword := width <= len("false") && strings.IndexByte("ynotf", first|0x20) >= 0
+	if mayBeNumber || mayBeKeyword {
 		scalar := yaml.Node{Kind: yaml.ScalarNode, Value: node.Text}
 		scalar.Tag = scalar.ShortTag()
 		node.Kind = scalarKind(&scalar)

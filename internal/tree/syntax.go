@@ -2,15 +2,16 @@ package tree
 
 import (
 	"io"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
-var errorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var errorPrefix = lazy.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 func reasonOf(err error) string {
 	if strings.Contains(err.Error(), "unknown anchor") {

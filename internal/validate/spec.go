@@ -1,14 +1,14 @@
 package validate
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
-var substitution = regexp.MustCompile(`\$\{[^}]*\}|\$\([^)]*\)|\{\{.*?\}\}|<%.*?%>`)
+var substitution = lazy.MustCompile(`\$\{[^}]*\}|\$\([^)]*\)|\{\{.*?\}\}|<%.*?%>`)
 
 // masked hides the separators that stand inside placeholders.
 func masked(text string) string {

@@ -1,10 +1,10 @@
 package wellknown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/spell"
 )
 
@@ -23,13 +23,13 @@ const ciliumKey = "node.cilium.io/agent-not-ready"
 // removers are known by a container's image, without its tag, or by the program that it runs.
 var removers = []struct {
 	Remover
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 }{
-	{Remover{Uninitialized, "a cloud controller manager", false}, regexp.MustCompile(`cloud-controller-manager$|cloud-provider-vsphere`)},
-	{Remover{Uninitialized, "Azure's cloud node manager", true}, regexp.MustCompile(`cloud-node-manager$`)},
-	{Remover{ciliumKey, "Cilium's agent", true}, regexp.MustCompile(`(^|/)cilium-agent$|cilium/cilium$`)},
-	{Remover{ciliumKey, "Cilium's operator", false}, regexp.MustCompile(`cilium[/-]operator(-\w+)?$`)},
-	{Remover{"cni.istio.io/not-ready", "Istio's CNI agent", true}, regexp.MustCompile(`istio[\w-]*/install-cni$`)},
+	{Remover{Uninitialized, "a cloud controller manager", false}, lazy.MustCompile(`cloud-controller-manager$|cloud-provider-vsphere`)},
+	{Remover{Uninitialized, "Azure's cloud node manager", true}, lazy.MustCompile(`cloud-node-manager$`)},
+	{Remover{ciliumKey, "Cilium's agent", true}, lazy.MustCompile(`(^|/)cilium-agent$|cilium/cilium$`)},
+	{Remover{ciliumKey, "Cilium's operator", false}, lazy.MustCompile(`cilium[/-]operator(-\w+)?$`)},
+	{Remover{"cni.istio.io/not-ready", "Istio's CNI agent", true}, lazy.MustCompile(`istio[\w-]*/install-cni$`)},
 }
 
 // RemoverOf returns the remover that an image or a program is.

@@ -4,11 +4,12 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // list is the elements of a slice literal, the values of an append, or a lone literal.
@@ -73,7 +74,7 @@ func literalOf(expression ast.Expr) *ast.CompositeLit {
 }
 
 // lookup is in the names of values that are compared with, or taken from, a node or a pod.
-var lookup = regexp.MustCompile(`(?i)remove|delete|untaint|lookup|match|find|filter|ignore|skip|exclude|exists|contains|tolerates|legacy|deprecated|^old|^(has|is)(?-i:[A-Z])`)
+var lookup = lazy.MustCompile(`(?i)remove|delete|untaint|lookup|match|find|filter|ignore|skip|exclude|exists|contains|tolerates|legacy|deprecated|^old|^(has|is)(?-i:[A-Z])`)
 
 func read(pass *analysis.Pass, file *ast.File) *reader {
 	r := &reader{Pass: pass, taken: map[*ast.CompositeLit]bool{}}

@@ -4,9 +4,9 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
-	"regexp"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
@@ -40,7 +40,7 @@ func (r *reader) fields(l *list, element ast.Expr, partial bool) map[string]mode
 	return fields
 }
 
-var pointerHelper = regexp.MustCompile(`(?i)(^|\.)(new|to|ref|ptr\w*|\w*ptr|int64)(\[.*\])?$`)
+var pointerHelper = lazy.MustCompile(`(?i)(^|\.)(new|to|ref|ptr\w*|\w*ptr|int64)(\[.*\])?$`)
 
 // fold returns a constant's text. A pointer to a constant, such as ptr.To(int64(60)), counts as that constant.
 func (r *reader) fold(expression ast.Expr) (string, bool) {

@@ -1,13 +1,14 @@
 package appset
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // functions are those of Argo CD's Go templates. None reads the environment or the network.
@@ -25,8 +26,8 @@ var functions = sync.OnceValue(func() template.FuncMap {
 })
 
 var (
-	notInName = regexp.MustCompile(`[^-a-z0-9.]`)
-	notInSlug = regexp.MustCompile(`[^a-z0-9_]+`)
+	notInName = lazy.MustCompile(`[^-a-z0-9.]`)
+	notInSlug = lazy.MustCompile(`[^a-z0-9_]+`)
 )
 
 // normalize makes a text a DNS name.

@@ -5,17 +5,17 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 )
 
-var pinnedRevision = regexp.MustCompile(`^([0-9a-f]{7,64}|refs/tags/.+|[~^<>= ]*v?\d+\.[\dx*].*|.+[-/]v?\d+\.\d+\.\d+)$`)
+var pinnedRevision = lazy.MustCompile(`^([0-9a-f]{7,64}|refs/tags/.+|[~^<>= ]*v?\d+\.[\dx*].*|.+[-/]v?\d+\.\d+\.\d+)$`)
 
 // IsPinned reports whether a revision reads as a commit, a tag or a range of versions. The files stand for any branch.
 func IsPinned(revision string) bool {

@@ -2,9 +2,9 @@ package deploy
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
@@ -54,7 +54,7 @@ func (v *Variables) Identity() []any {
 	return identity
 }
 
-var nameHash = regexp.MustCompile(`-[a-z0-9]{10}$`)
+var nameHash = lazy.MustCompile(`-[a-z0-9]{10}$`)
 
 // WithoutHash returns a name without what Kustomize appends to that of an object which it generates.
 func WithoutHash(name string) string { return nameHash.ReplaceAllString(name, "") }

@@ -3,11 +3,11 @@ package deploy
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -80,7 +80,7 @@ func (s Set) Tree() *tree.Node {
 	return root
 }
 
-var indexedKey = regexp.MustCompile(`\[\d+\][.=\[]`)
+var indexedKey = lazy.MustCompile(`\[\d+\][.=\[]`)
 
 // HasIndex reports whether the flag sets items of a list by their index, and so keeps the others.
 func (s Set) HasIndex() bool { return indexedKey.MatchString(s.Text) }

@@ -6,12 +6,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // errInvalidAddress does not quote the address, since there is no telling which part of it is a password.
@@ -73,6 +74,6 @@ func explain(err error) error {
 		return errors.New("the stored credentials for the registry are not valid")
 	}
 	// This is compiled here so that a run which fetches nothing does not pay for it.
-	addresses := regexp.MustCompile(`://(?:[^/\s"]*@)?([^/?\s"]*)[^\s"]*`)
+	addresses := lazy.MustCompile(`://(?:[^/\s"]*@)?([^/?\s"]*)[^\s"]*`)
 	return errors.New(addresses.ReplaceAllString(text, "://$1"))
 }

@@ -1,10 +1,10 @@
 package helmcommand
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
@@ -32,8 +32,8 @@ type arguments struct {
 }
 
 var (
-	program  = regexp.MustCompile(`(?i)(^|[/.])helm[234]?(\.exe)?$|^\$\{?helm[234]?(_?(bin|binary|cmd|exe|path))?(:?-\w+)?\}?$`)
-	launcher = regexp.MustCompile(`^(sudo|exec|env|time|command|nohup|timeout|retry|run|microk8s|-.*|\w+=.*|\d+[smh]?)$`)
+	program  = lazy.MustCompile(`(?i)(^|[/.])helm[234]?(\.exe)?$|^\$\{?helm[234]?(_?(bin|binary|cmd|exe|path))?(:?-\w+)?\}?$`)
+	launcher = lazy.MustCompile(`^(sudo|exec|env|time|command|nohup|timeout|retry|run|microk8s|-.*|\w+=.*|\d+[smh]?)$`)
 )
 
 // parse reads a call, if it runs Helm.

@@ -3,17 +3,17 @@ package helmcommand
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
 
-var mention = regexp.MustCompile(`(?i)helm(.|\\\r?\n)*\s(install|upgrade|template)\s`)
+var mention = lazy.MustCompile(`(?i)helm(.|\\\r?\n)*\s(install|upgrade|template)\s`)
 
 // Mentioned reports whether a script may make a release.
 func Mentioned(content string) bool {
@@ -130,7 +130,7 @@ func (r *release) readPurpose() {
 	}
 }
 
-var kubectl = regexp.MustCompile(`(?i)kubectl|^(oc|k)$|^\$`)
+var kubectl = lazy.MustCompile(`(?i)kubectl|^(oc|k)$|^\$`)
 
 func applies(command shell.Command) bool {
 	has := func(matches func(string) bool) bool {

@@ -1,10 +1,10 @@
 package helmcommand
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -73,7 +73,7 @@ func (r *release) readObject(text *tree.Text) {
 }
 
 // switchName matches the values that commonly decide which pods there are.
-var switchName = regexp.MustCompile(`(?i)enable|disable|^create$|^install`)
+var switchName = lazy.MustCompile(`(?i)enable|disable|^create$|^install`)
 
 func (r *release) addSet(set deploy.Set) {
 	root := set.Tree()
@@ -112,7 +112,7 @@ func Inline(install deploy.Install) *tree.Node {
 	return merged
 }
 
-var itemIndex = regexp.MustCompile(`\[\d+\][.=\[]`)
+var itemIndex = lazy.MustCompile(`\[\d+\][.=\[]`)
 
 // SetsAnItem reports whether a flag writes into a list by an index, and so keeps what a values file has put there.
 func SetsAnItem(set deploy.Set) bool { return itemIndex.MatchString(set.Text) }

@@ -2,14 +2,15 @@ package helmfile
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 var (
-	stateName   = regexp.MustCompile(`(^|/)(helmfile[^/]*|helmfile\.d/[^/]+)\.(ya?ml|gotmpl)$`)
-	topLevelKey = regexp.MustCompile(`(?m)^([A-Za-z]\w*):`)
+	stateName   = lazy.MustCompile(`(^|/)(helmfile[^/]*|helmfile\.d/[^/]+)\.(ya?ml|gotmpl)$`)
+	topLevelKey = lazy.MustCompile(`(?m)^([A-Za-z]\w*):`)
 
 	stateKeys = strings.Fields(`apiVersions bases chart commonLabels defaultInherit environments helmBinary helmDefaults
 		helmfiles hooks kubeContext kubeVersion kustomizeBinary lockFilePath missingFileHandler missingFileHandlerConfig

@@ -1,10 +1,11 @@
 package helmfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // standIn is what a branch does when its condition is not known: all that it would set is unknown.
@@ -65,9 +66,9 @@ func (w rewriter) standIn(branch *parse.BranchNode) *parse.ListNode {
 // deepIndent is deeper than any key that a template writes.
 const deepIndent = 200
 
-var mutator = regexp.MustCompile(`(^|[ (])(set|unset|merge|mergeOverwrite|setValueAtPath) `)
+var mutator = lazy.MustCompile(`(^|[ (])(set|unset|merge|mergeOverwrite|setValueAtPath) `)
 
-var keyLine = regexp.MustCompile(`^([\w./"'-]+):(\s+[^\s#]|\s*$|\s+#)`)
+var keyLine = lazy.MustCompile(`^([\w./"'-]+):(\s+[^\s#]|\s*$|\s+#)`)
 
 // outline returns YAML with the outermost keys or items of a branch's text, each unknown.
 func outline(sketch string) (yaml string, isClear bool) {

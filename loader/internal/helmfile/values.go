@@ -3,10 +3,10 @@ package helmfile
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -77,7 +77,7 @@ func (s *state) secretKeys(name *tree.Node) (keys *tree.Node) {
 	return keys
 }
 
-var valsReference = regexp.MustCompile(`\b(secret)?ref\+\w+://`)
+var valsReference = lazy.MustCompile(`\b(secret)?ref\+\w+://`)
 
 // firstReference returns a value that vals would look up, if there is one.
 func firstReference(root *tree.Node) *tree.Node {

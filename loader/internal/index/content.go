@@ -1,13 +1,17 @@
 package index
 
 import (
+	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
+	"github.com/kubetaint/kubetaint/loader/internal/parallel"
 )
 
 // Text reads a resolved path or a stream.
@@ -62,18 +66,46 @@ type Values struct {
 // Values reads and parses a file once, however many releases use it.
 func (x *Index) Values(path string) Values {
 	values, known := x.values[path]
-	if known {
-		return values
+	if !known {
+		values = x.readValues(path)
+		x.values[path] = values
 	}
-	if data, err := x.bytes(path); err != nil {
-		values.Err = err
-	} else {
-		values = recall(x.Memory, reading{purpose: fmt.Sprint("values for Helm ", x.Config.HelmVersion), path: path}, data, func() Values {
-			return parseValues(decode(path, data), x.Config.HelmVersion)
-		})
-	}
-	x.values[path] = values
 	return values
+}
+
+func (x *Index) readValues(path string) Values {
+	data, err := x.bytes(path)
+	if err != nil {
+		return Values{Err: err}
+	}
+	return recall(x.Memory, reading{purpose: fmt.Sprint("values for Helm ", x.Config.HelmVersion), path: path}, data, func() Values {
+		return parseValues(decode(path, data), x.Config.HelmVersion)
+	})
+}
+
+// readValuesFiles reads side by side the charts' values files, which the plan would ask for one by one.
+func (x *Index) readValuesFiles(ctx context.Context) error {
+	type read struct {
+		path   string
+		values Values
+		topics manifest.Topics
+	}
+	var all []*read
+	for _, c := range x.Charts {
+		for _, f := range c.Files {
+			if !f.Consumed && f.Format == YAML && strings.Contains(filepath.Base(f.Path), "values") {
+				all = append(all, &read{path: f.Path})
+			}
+		}
+	}
+	err := parallel.Each(ctx, x.Progress, "reading", all, func(each *read) error {
+		each.values, each.topics = x.readValues(each.path), x.readTopics(each.path)
+		return nil
+	})
+	for _, each := range all {
+		x.values[each.path], x.topics[each.path] = each.values, each.topics
+	}
+	return err
 }
 
 func parseValues(text *tree.Text, helmVersion int) Values {
@@ -86,17 +118,21 @@ func parseValues(text *tree.Text, helmVersion int) Values {
 
 // Topics returns what a file that feeds a render may hold, even if git ignores it or it is oddly named.
 func (x *Index) Topics(path string) manifest.Topics {
+	topics, known := x.topics[path]
+	if !known {
+		topics = x.readTopics(path)
+		x.topics[path] = topics
+	}
+	return topics
+}
+
+func (x *Index) readTopics(path string) manifest.Topics {
 	if f := x.files[path]; f != nil && f.surveyed {
 		return f.Topics
 	}
-	topics, known := x.topics[path]
-	if known {
-		return topics
+	data, _, err := x.FS.Read(path)
+	if err != nil {
+		return manifest.Entries // what cannot be read may hold anything
 	}
-	topics = manifest.Entries // what cannot be read may hold anything
-	if data, _, err := x.FS.Read(path); err == nil {
-		topics = recall(x.Memory, reading{purpose: "topics", path: path}, data, func() manifest.Topics { return manifest.Survey(decode(path, data)) })
-	}
-	x.topics[path] = topics
-	return topics
+	return recall(x.Memory, reading{purpose: "topics", path: path}, data, func() manifest.Topics { return manifest.Survey(decode(path, data)) })
 }

@@ -3,10 +3,10 @@ package index
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -55,7 +55,7 @@ type File struct {
 	err error
 }
 
-var openShiftAPI = regexp.MustCompile(`apiVersion"?: *["']?[\w.]*openshift\.io/|node\.openshift\.io/os_id`)
+var openShiftAPI = lazy.MustCompile(`apiVersion"?: *["']?[\w.]*openshift\.io/|node\.openshift\.io/os_id`)
 
 // read learns what a file is, and parses it if that is sure to be needed.
 func (x *Index) read(f *File) error {

@@ -86,6 +86,9 @@ func Build(ctx context.Context, options Options) (*Index, error) {
 		return nil, err
 	}
 	x.findReferred()
+	if err := x.readValuesFiles(ctx); err != nil {
+		return nil, err
+	}
 	return x, nil
 }
 

@@ -2,10 +2,10 @@ package index
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -20,8 +20,8 @@ type Secret struct {
 }
 
 var (
-	referenceList = regexp.MustCompile(`valuesFrom|substituteFrom`)
-	referenceName = regexp.MustCompile(`\b(?:name|value)["']?: *["']?([a-z0-9][a-z0-9.-]*)`)
+	referenceList = lazy.MustCompile(`valuesFrom|substituteFrom`)
+	referenceName = lazy.MustCompile(`\b(?:name|value)["']?: *["']?([a-z0-9][a-z0-9.-]*)`)
 )
 
 // referredNames returns the names that Flux may take values or variables from. It goes by words, because

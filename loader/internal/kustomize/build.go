@@ -7,9 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
-
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
@@ -82,7 +82,7 @@ func (o *overlay) buildAndRead() {
 		plain.contents = o.withoutSchemas()
 	}
 	documents, err := o.build(plain)
-	if err != nil && len(plain.contents) > 0 {
+	if err != nil && len(plain.contents) > 0 && mayNeedSchemas(err) {
 		documents, err = o.build(variant{})
 	}
 	if err != nil {
@@ -171,11 +171,11 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, resource := range resources.Resources() {
+	for _, built := range resources.Resources() {
 		var root *tree.Node
-		registersCluster := resource.GetLabels()[deploy.ArgoSecretType] == "cluster"
-		if kind := resource.GetKind(); kind != "CustomResourceDefinition" && (kind != "Secret" || o.Reader.Whole || registersCluster) {
-			data, err := resource.MarshalJSON()
+		registersCluster := built.GetLabels()[deploy.ArgoSecretType] == "cluster"
+		if kind := built.GetKind(); kind != "CustomResourceDefinition" && (kind != "Secret" || o.Reader.Whole || registersCluster) {
+			data, err := o.asJSON(built)
 			if err != nil {
 				return nil, err
 			}
@@ -186,6 +186,16 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 		documents = append(documents, root)
 	}
 	return documents, nil
+}
+
+// asJSON writes a built object as Kustomize does, which first prints it as YAML and parses that. The result is the same without.
+func (o *overlay) asJSON(built *resource.Resource) ([]byte, error) {
+	if !o.Reader.Exhaustive {
+		if fields, err := built.Map(); err == nil {
+			return json.Marshal(fields)
+		}
+	}
+	return built.MarshalJSON()
 }
 
 // rewrite returns the files that Kustomize must see changed.

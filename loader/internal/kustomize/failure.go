@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -77,7 +78,7 @@ func (o *overlay) placeOf(err error) model.Span {
 	return place
 }
 
-var wrapping = regexp.MustCompile(`(?s)^.*(recursed accumulation of path '[^']*'|accumulating (resources|components)( from '[^']*')?): "?`)
+var wrapping = lazy.MustCompile(`(?s)^.*(recursed accumulation of path '[^']*'|accumulating (resources|components)( from '[^']*')?): "?`)
 
 // reason strips an error of the chain of folders that led to it, and of this machine's paths.
 func (o *overlay) reason(err error) string {

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
@@ -148,8 +148,8 @@ func (f *File) Anchor() model.Span {
 }
 
 var (
-	remote      = regexp.MustCompile(`://|^git(::|@)|^[\w-]+(\.[\w-]+)+[/:].+/|\.git(/|$)|\?(ref|version)=`)
-	credentials = regexp.MustCompile(`//[^/@]+@`)
+	remote      = lazy.MustCompile(`://|^git(::|@)|^[\w-]+(\.[\w-]+)+[/:].+/|\.git(/|$)|\?(ref|version)=`)
+	credentials = lazy.MustCompile(`//[^/@]+@`)
 )
 
 func (f *File) resolve(fsys vfs.FS, reference Reference) Reference {

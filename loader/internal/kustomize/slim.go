@@ -96,6 +96,12 @@ func (o *overlay) withoutSchemas() map[*input][]byte {
 	return contents
 }
 
+// mayNeedSchemas reports whether a build may have failed because its CRDs were cut down. That changes no name and no plugin.
+func mayNeedSchemas(err error) bool {
+	unrelated := []string{"external plugins disabled", "no matches for Id", "no resource matches strategic merge patch"}
+	return !slices.ContainsFunc(unrelated, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
+}
+
 // mayLookIntoCRDs reports whether a JSON patch or a replacement may need more of a CRD than its name.
 func (o *overlay) mayLookIntoCRDs() bool {
 	return slices.ContainsFunc(o.Files, func(file *File) bool {

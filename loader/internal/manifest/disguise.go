@@ -2,15 +2,15 @@ package manifest
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
 // escapedLetter matches, from its backslash on, an escape that can stand inside a word or a group's name.
-var escapedLetter = regexp.MustCompile(`^\\(?:(?:x|u00|U000000)(?:2[d-fD-F]|[4-7][[:xdigit:]])|/|\r?\n)`)
+var escapedLetter = lazy.MustCompile(`^\\(?:(?:x|u00|U000000)(?:2[d-fD-F]|[4-7][[:xdigit:]])|/|\r?\n)`)
 
 // mayDisguiseWords reports whether YAML's rarer syntax may hide from a survey what a parser would see:
 // an escaped letter, or a kind behind a tag, an anchor, an alias, a comment or a block scalar's header.

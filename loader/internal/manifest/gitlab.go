@@ -1,9 +1,9 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -13,9 +13,9 @@ import (
 const runnerKey = "node_tolerations"
 
 var (
-	tomlHeader   = regexp.MustCompile(`^\[\[?([\w."' -]+)\]\]?\s*(#.*)?$`)
+	tomlHeader   = lazy.MustCompile(`^\[\[?([\w."' -]+)\]\]?\s*(#.*)?$`)
 	headerNoise  = strings.NewReplacer(`"`, "", "'", "", " ", "")
-	runnerInline = regexp.MustCompile(`^["']?` + runnerKey + `["']?\s*=`)
+	runnerInline = lazy.MustCompile(`^["']?` + runnerKey + `["']?\s*=`)
 )
 
 // IsRunnerConfig reports whether a text may be GitLab Runner's TOML, with tolerations in it.

@@ -2,10 +2,10 @@ package manifest
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -98,7 +98,7 @@ func selectionInValues(spec *tree.Node) model.Span {
 }
 
 // staticFolder matches the folders from which kubelets are set up to run pods.
-var staticFolder = regexp.MustCompile(`(?i)/(etc/kubernetes/manifests|kubelet\.d|pod-manifests|static[-_]?pods?(-manifests)?)/[^/]+$`)
+var staticFolder = lazy.MustCompile(`(?i)/(etc/kubernetes/manifests|kubelet\.d|pod-manifests|static[-_]?pods?(-manifests)?)/[^/]+$`)
 
 // isStatic reports whether a kubelet runs a Pod from a file, or the Pod is the mirror of one that it does.
 func isStatic(object *model.Object, root *tree.Node) bool {

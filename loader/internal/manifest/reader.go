@@ -2,9 +2,9 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -94,7 +94,7 @@ func (r *Result) Merge(other Result) {
 	r.Unfinished = r.Unfinished || other.Unfinished
 }
 
-var sourceComment = regexp.MustCompile(`(?m)^# Source: (\S+)`)
+var sourceComment = lazy.MustCompile(`(?m)^# Source: (\S+)`)
 
 // Wants reports whether a document is worth parsing.
 func (r Reader) Wants(content string) bool {

@@ -1,10 +1,10 @@
 package manifest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -12,9 +12,9 @@ import (
 )
 
 var (
-	blockKey   = regexp.MustCompile(`^( *(?:- +)?)(tolerations|taints):`)
-	ignoreLine = regexp.MustCompile(`(?m)^ +["']?(` + IgnoreAnnotation + `)["']?: *["']?([^"'\n]*)`)
-	headerLine = regexp.MustCompile(`(?m)^(apiVersion|kind|  name): *["']?([^\s"']*)`)
+	blockKey   = lazy.MustCompile(`^( *(?:- +)?)(tolerations|taints):`)
+	ignoreLine = lazy.MustCompile(`(?m)^ +["']?(` + IgnoreAnnotation + `)["']?: *["']?([^"'\n]*)`)
+	headerLine = lazy.MustCompile(`(?m)^(apiVersion|kind|  name): *["']?([^\s"']*)`)
 )
 
 // template is a templated document with its actions masked.

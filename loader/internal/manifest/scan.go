@@ -3,10 +3,10 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -156,7 +156,7 @@ func (s scanner) embedded(at tree.Visit) {
 	}
 }
 
-var tolerationsPointer = regexp.MustCompile(`/tolerations(/(-|\d+))?$`)
+var tolerationsPointer = lazy.MustCompile(`/tolerations(/(-|\d+))?$`)
 
 // operation reads the entries that a JSON patch operation writes, and reports whether it has any.
 func (s scanner) operation(at tree.Visit) bool {

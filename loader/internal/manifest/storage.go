@@ -2,9 +2,9 @@ package manifest
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
@@ -87,7 +87,7 @@ func withoutTag(image string) string {
 const registrationFlag = "--kubelet-registration-path"
 
 // pluginSocket is where a node plugin listens. By convention the folder has the driver's name.
-var pluginSocket = regexp.MustCompile(`/(?:csi-)?plugins/([\w.-]+)/[\w.-]+$`)
+var pluginSocket = lazy.MustCompile(`/(?:csi-)?plugins/([\w.-]+)/[\w.-]+$`)
 
 // registeredDriver returns the CSI driver that a container registers with the kubelet, or nothing.
 func registeredDriver(container *tree.Node) string {

@@ -3,10 +3,10 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -18,9 +18,9 @@ const maxStringDepth = 8
 
 var (
 	// proseKey matches the keys whose text is for people, however much it looks like settings.
-	proseKey = regexp.MustCompile(`(?i)\.(md|markdown|txt|rst|adoc|html?)$|^(readme|notes?|help|docs?|documentation|usage|message|comments?|examples?)$|description$`)
+	proseKey = lazy.MustCompile(`(?i)\.(md|markdown|txt|rst|adoc|html?)$|^(readme|notes?|help|docs?|documentation|usage|message|comments?|examples?)$|description$`)
 	// settingsStart matches a first line that opens a map, a list or a template's action, and is no sentence.
-	settingsStart = regexp.MustCompile(`\A(\s*(#.*|---.*)\n)*\s*([\[{]|- |[%$]\{|["']?[\w./$-]+["']?:\s)`)
+	settingsStart = lazy.MustCompile(`\A(\s*(#.*|---.*)\n)*\s*([\[{]|- |[%$]\{|["']?[\w./$-]+["']?:\s)`)
 )
 
 // readStrings finds the tolerations in the strings of an object.

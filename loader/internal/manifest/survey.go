@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -50,7 +51,7 @@ func isClusterSecret(content string) bool {
 	return hasKindLine(content, "Secret") || strings.Contains(content, `"kind":"Secret"`) && !strings.Contains(content, `"items":`)
 }
 
-var clusterSecretLabel = regexp.MustCompile(regexp.QuoteMeta(deploy.ArgoSecretType) + `["']?: *["']?cluster\b`)
+var clusterSecretLabel = lazy.MustCompile(regexp.QuoteMeta(deploy.ArgoSecretType) + `["']?: *["']?cluster\b`)
 
 // isNeverRead picks out CRDs, which are most of the bytes in real repositories, and Secrets, whose lines must never reach a report.
 func isNeverRead(content string) bool {
@@ -91,7 +92,7 @@ func surveyWords(content string) Topics {
 }
 
 // deployerVersion matches an API version of a deployment tool. Their annotations are on all sorts of objects, and do not count.
-var deployerVersion = regexp.MustCompile(`(\.fluxcd\.io|fluxcd\.controlplane\.io|helm\.cattle\.io|argoproj\.io)\\?/(v\d|\{\{|\$)`)
+var deployerVersion = lazy.MustCompile(`(\.fluxcd\.io|fluxcd\.controlplane\.io|helm\.cattle\.io|argoproj\.io)\\?/(v\d|\{\{|\$)`)
 
 func namesDeployer(content string) bool {
 	isLikely := containsAny(content, "fluxcd.", "helm.cattle.io") || containsAny(content, "argoproj.io") && containsAny(content, "Application")
@@ -110,7 +111,7 @@ func bearsOnOtherPods(content string, topics Topics) bool {
 		topics.Has(Workloads) && (runsTaintCommand(content) || operators.MentionsPartner(content))
 }
 
-var taintArgument = regexp.MustCompile(`(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
+var taintArgument = lazy.MustCompile(`(^ *-|[\[,]) *["']?taint["']? *(,|\r?$)|-with-taints|--node-taints?\b`)
 
 func runsTaintCommand(content string) bool {
 	if !words.MentionsLowercaseTaint(content) {
@@ -124,7 +125,7 @@ func runsTaintCommand(content string) bool {
 	return false
 }
 
-var taintWord = regexp.MustCompile(`taint\b`)
+var taintWord = lazy.MustCompile(`taint\b`)
 
 // followsProgram reports whether "taint" comes after the name of a program that has such a command.
 func followsProgram(line string) bool {
@@ -183,12 +184,12 @@ func hasMisspeltKey(content string) bool {
 	}
 }
 
-var entryWord = regexp.MustCompile(`[tT]oleration|(^|[^a-z])taint|Taint`)
+var entryWord = lazy.MustCompile(`[tT]oleration|(^|[^a-z])taint|Taint`)
 
 // MentionsEntries reports whether a text speaks of tolerations or taints.
 func MentionsEntries(content string) bool { return entryWord.MatchString(content) }
 
-var alias = regexp.MustCompile(`\*[\w-]+\s*([,\]}]|\r?\n|$)`)
+var alias = lazy.MustCompile(`\*[\w-]+\s*([,\]}]|\r?\n|$)`)
 
 // HasAliases reports whether a document may use YAML aliases.
 func HasAliases(content string) bool {

@@ -1,13 +1,12 @@
 package manifest
 
 import (
-	"regexp"
-
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
-var comment = regexp.MustCompile(`(?m)(^|\s)(#|//).*`)
+var comment = lazy.MustCompile(`(?m)(^|\s)(#|//).*`)
 
 // IsLoadError decides whether a text that does not parse is an error, and not merely unchecked. It is if it passes
 // a limit, or if it speaks of taints or tolerations and is no template. Comments have no say in either.

@@ -1,9 +1,10 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // wholeLine matches a placeholder that a script replaces with whole lines: $NAME, $(command), __NAME__, <NAME> or NAME_HERE.
@@ -11,9 +12,9 @@ const wholeLine = `(?m:^ *(?:\$\w+|\$\([^\n]*\)|__\w+__|<[\w .-]+>|[A-Z][A-Z0-9]
 
 var (
 	// Actions of Go templates, Jinja, ERB, Terraform's templatefile, shell-style and sed-style substitution, and ytt.
-	action          = regexp.MustCompile(`(?s)\{\{-? */\*.*?\*/ *-?\}\}|\$?\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|[%$]\{(?:[^{}]|\{[^{}]*\})*\}|` + wholeLine + `|#@[^\n]*|%[A-Z][A-Z_]+%|@[A-Z][A-Z_]+@`)
-	actionKeyword   = regexp.MustCompile(`^(?:\{\{|\{%|<%|%\{|#@)[-~+]?\s*(\w+|/\*)`)
-	commentedAction = regexp.MustCompile(`(?m)^\s*#\s*\{[{%]-?\s*(if|else|range|with|for)\b|#@ `)
+	action          = lazy.MustCompile(`(?s)\{\{-? */\*.*?\*/ *-?\}\}|\$?\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|[%$]\{(?:[^{}]|\{[^{}]*\})*\}|` + wholeLine + `|#@[^\n]*|%[A-Z][A-Z_]+%|@[A-Z][A-Z_]+@`)
+	actionKeyword   = lazy.MustCompile(`^(?:\{\{|\{%|<%|%\{|#@)[-~+]?\s*(\w+|/\*)`)
+	commentedAction = lazy.MustCompile(`(?m)^\s*#\s*\{[{%]-?\s*(if|else|range|with|for)\b|#@ `)
 )
 
 // hasCommentedActions recognises templates that hide their conditions in comments, and so parse as YAML.

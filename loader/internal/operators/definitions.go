@@ -2,9 +2,9 @@ package operators
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
@@ -110,8 +110,8 @@ func parseDefinitions(document tree.Document) []*tree.Node {
 }
 
 var (
-	action        = regexp.MustCompile(`\{\{.*?\}\}`)
-	controlAction = regexp.MustCompile(`^\{\{-?\s*(if|with|end|/\*)`)
+	action        = lazy.MustCompile(`\{\{.*?\}\}`)
+	controlAction = lazy.MustCompile(`^\{\{-?\s*(if|with|end|/\*)`)
 )
 
 // withoutActions makes YAML of a template, and reports whether its schema is all there.

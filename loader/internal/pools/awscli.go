@@ -1,9 +1,9 @@
 package pools
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
@@ -85,7 +85,7 @@ func (b *builder) aws(a arguments) {
 	d.add(list)
 }
 
-var shorthandKey = regexp.MustCompile(`(^|[,{])\s*([\w./-]+)=`)
+var shorthandKey = lazy.MustCompile(`(^|[,{])\s*([\w./-]+)=`)
 
 // awsValue reads JSON, or the CLI's shorthand, which is YAML's flow style with "=" for ": ".
 func awsValue(text *tree.Text) *tree.Node {

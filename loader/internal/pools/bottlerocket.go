@@ -1,9 +1,9 @@
 package pools
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -15,7 +15,7 @@ func IsBottlerocket(content string) bool {
 		(strings.Contains(content, "[settings]") || strings.Contains(content, "\nsettings.kubernetes") || strings.HasPrefix(content, "settings.kubernetes"))
 }
 
-var bareValue = regexp.MustCompile(`(?m)(=[ \t]*)(\$\{[^}\n]*\}|\{\{.*\}\})`)
+var bareValue = lazy.MustCompile(`(?m)(=[ \t]*)(\$\{[^}\n]*\}|\{\{.*\}\})`)
 
 func (d draft) bottlerocket(text *tree.Text) {
 	// A value that a template fills in becomes a string of the same width. Within a string, the match starts after its quote.

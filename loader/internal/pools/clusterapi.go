@@ -2,9 +2,9 @@ package pools
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -99,7 +99,7 @@ func (d draft) uses(root, reference *tree.Node) {
 }
 
 // nodeLabel matches the labels of a Machine that Cluster API copies to its Node.
-var nodeLabel = regexp.MustCompile(`^node-role\.kubernetes\.io/|(^|\.)(node-restriction\.kubernetes\.io|node\.cluster\.x-k8s\.io)/`)
+var nodeLabel = lazy.MustCompile(`^node-role\.kubernetes\.io/|(^|\.)(node-restriction\.kubernetes\.io|node\.cluster\.x-k8s\.io)/`)
 
 func (d draft) machineLabels(holder *tree.Node) {
 	for _, label := range holder.Get("metadata", "labels").Fields() {

@@ -1,10 +1,10 @@
 package pools
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -100,7 +100,7 @@ func (b *builder) lift(removal model.Taint) {
 	}
 }
 
-var kubectlName = regexp.MustCompile(`(?i)^(k|oc|kubectl|\w+\.kubectl|\$\{?(\w*kubectl\w*|oc|kc)\}?)$`)
+var kubectlName = lazy.MustCompile(`(?i)^(k|oc|kubectl|\w+\.kubectl|\$\{?(\w*kubectl\w*|oc|kc)\}?)$`)
 
 func (b *builder) command(command shell.Command) {
 	for i := range command {
@@ -150,7 +150,7 @@ func runsBootstrap(command shell.Command) bool {
 	return true
 }
 
-var taintFlag = regexp.MustCompile(`register-with-taints|--node-taint($|[= ])`)
+var taintFlag = lazy.MustCompile(`register-with-taints|--node-taint($|[= ])`)
 
 func buildsImage(command shell.Command) bool {
 	isBuilder := slices.Contains([]string{"docker", "podman", "buildah", "nerdctl", "packer"}, command.Name(0))

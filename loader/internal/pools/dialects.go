@@ -2,9 +2,9 @@ package pools
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
@@ -67,7 +67,7 @@ var machineDialect = entry.Dialect{Fields: []string{"key", "value", "effect", "p
 	return refuseEmptyValue(node, taint)
 }}
 
-var computeClassValue = regexp.MustCompile(`^(.|[^A-Z].{2,})$`)
+var computeClassValue = lazy.MustCompile(`^(.|[^A-Z].{2,})$`)
 
 var computeClassDialect = entry.Dialect{Fields: plainFields, Check: func(node *tree.Node, taint *model.Taint) *model.Defect {
 	if !taint.Value.Filled() || computeClassValue.MatchString(taint.Value.Text) {

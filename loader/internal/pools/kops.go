@@ -1,10 +1,10 @@
 package pools
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
@@ -19,9 +19,9 @@ const (
 )
 
 var (
-	awsMachine = regexp.MustCompile(`^[a-z]+\d[\w-]*\.\w+`)
+	awsMachine = lazy.MustCompile(`^[a-z]+\d[\w-]*\.\w+`)
 	// gpuMachine is a type of AWS machine with an NVIDIA card. The family g4ad has AMD's.
-	gpuMachine = regexp.MustCompile(`^(p\d\w*|gr?[2356789]\w*|g4dn)[.-]`)
+	gpuMachine = lazy.MustCompile(`^(p\d\w*|gr?[2356789]\w*|g4dn)[.-]`)
 )
 
 func kopsGroup(b *builder, root *tree.Node) {

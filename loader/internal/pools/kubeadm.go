@@ -3,8 +3,8 @@ package pools
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
@@ -66,7 +66,7 @@ func (d draft) awaitsCloud(span model.Span) {
 }
 
 // nodeFilter is how k3d says which nodes get a flag.
-var nodeFilter = regexp.MustCompile(`@(all|servers?|agents?)\b`)
+var nodeFilter = lazy.MustCompile(`@(all|servers?|agents?)\b`)
 
 // kubeletTaints reads the value of --register-with-taints. The kubelet takes removals, and then discards them.
 func kubeletTaints(text *tree.Text) model.TaintList {

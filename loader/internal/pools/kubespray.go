@@ -2,9 +2,9 @@ package pools
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
@@ -12,7 +12,7 @@ import (
 )
 
 // ansibleVariables matches the path of a file of variables, and captures the name of its group or host.
-var ansibleVariables = regexp.MustCompile(`(?:^|/)(?:group|host)_vars/([^/]+?)(?:\.ya?ml$|\.json$|/)`)
+var ansibleVariables = lazy.MustCompile(`(?:^|/)(?:group|host)_vars/([^/]+?)(?:\.ya?ml$|\.json$|/)`)
 
 // isKubesprayVariables asks for a list of strings, since other Ansible roles give the same name other shapes.
 func isKubesprayVariables(root *tree.Node) bool {

@@ -2,10 +2,10 @@ package pools
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
@@ -13,12 +13,12 @@ import (
 )
 
 var (
-	eksModuleSource  = regexp.MustCompile(`terraform-aws-modules/(eks/aws|terraform-aws-eks)($|[./?])`)
-	gkeModuleSource  = regexp.MustCompile(`terraform-google-modules/(terraform-google-)?kubernetes-engine`)
-	cloudPosseSource = regexp.MustCompile(`cloudposse/(eks-node-group/aws|terraform-aws-eks-node-group)($|[./?])`)
-	avmSource        = regexp.MustCompile(`(?i)Azure/(terraform-azurerm-)?avm-res-containerservice-managedcluster($|[./?])`)
-	hetznerSource    = regexp.MustCompile(`(kube-hetzner/kube-hetzner/hcloud|/terraform-hcloud-kube-hetzner)($|[./?])`)
-	submodulePath    = regexp.MustCompile(`/modules/([\w-]+)`)
+	eksModuleSource  = lazy.MustCompile(`terraform-aws-modules/(eks/aws|terraform-aws-eks)($|[./?])`)
+	gkeModuleSource  = lazy.MustCompile(`terraform-google-modules/(terraform-google-)?kubernetes-engine`)
+	cloudPosseSource = lazy.MustCompile(`cloudposse/(eks-node-group/aws|terraform-aws-eks-node-group)($|[./?])`)
+	avmSource        = lazy.MustCompile(`(?i)Azure/(terraform-azurerm-)?avm-res-containerservice-managedcluster($|[./?])`)
+	hetznerSource    = lazy.MustCompile(`(kube-hetzner/kube-hetzner/hcloud|/terraform-hcloud-kube-hetzner)($|[./?])`)
+	submodulePath    = lazy.MustCompile(`/modules/([\w-]+)`)
 )
 
 // moduleReader returns the reader for a module's source, if it is one of those that are known.
@@ -107,8 +107,8 @@ const nameEachTaint = "give each taint a name: taints = { name = { key = ... } }
 
 var (
 	// lowerBound matches each part of a version constraint but those with <, <= and !=.
-	lowerBound = regexp.MustCompile(`(?:^|,)\s*(?:~>|>=?|=)?\s*v?(\d+)`)
-	versionTag = regexp.MustCompile(`[?&]ref=(?:(?:refs/)?tags/)?v?(\d+)\.`)
+	lowerBound = lazy.MustCompile(`(?:^|,)\s*(?:~>|>=?|=)?\s*v?(\d+)`)
+	versionTag = lazy.MustCompile(`[?&]ref=(?:(?:refs/)?tags/)?v?(\d+)\.`)
 )
 
 // lowestMajor returns the lowest major version that a module's version or Git tag allows, or 0.

@@ -2,11 +2,11 @@ package pools
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
@@ -70,8 +70,8 @@ func Declares(resourceType string) bool { return resourceReader(resourceType) !=
 
 var (
 	// typeName matches a type of resource in either syntax, and many other words.
-	typeName     = regexp.MustCompile(`\bresource\s+"?(\w+)|"(\w+_\w+)"\s*:`)
-	moduleSource = regexp.MustCompile(`\bsource"?\s*[=:]\s*"([^".][^"]*)"`)
+	typeName     = lazy.MustCompile(`\bresource\s+"?(\w+)|"(\w+_\w+)"\s*:`)
+	moduleSource = lazy.MustCompile(`\bsource"?\s*[=:]\s*"([^".][^"]*)"`)
 )
 
 // InTerraform reports whether a Terraform file may declare a pool.

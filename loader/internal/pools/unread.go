@@ -2,10 +2,10 @@ package pools
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -37,17 +37,17 @@ var unreadResources = []string{
 	"yandex_kubernetes_node_group",
 }
 
-var poolType = regexp.MustCompile(`_(node_?pools?|machine_pool)$`)
+var poolType = lazy.MustCompile(`_(node_?pools?|machine_pool)$`)
 
 var (
-	aksTypes = regexp.MustCompile(`(?i)Microsoft\.ContainerService/managedClusters(/agentPools)?["'@]`)
-	eksTypes = regexp.MustCompile(`AWS::EKS::(Nodegroup|FargateProfile)`)
+	aksTypes = lazy.MustCompile(`(?i)Microsoft\.ContainerService/managedClusters(/agentPools)?["'@]`)
+	eksTypes = lazy.MustCompile(`AWS::EKS::(Nodegroup|FargateProfile)`)
 )
 
 // generalResources can make anything. They make nodes if an argument says so.
 var generalResources = map[string]struct {
 	argument string
-	says     *regexp.Regexp
+	says     *lazy.Regexp
 }{
 	"azurerm_resource_group_template_deployment": {"template_content", aksTypes},
 	"aws_cloudcontrolapi_resource":               {"type_name", eksTypes},
@@ -63,13 +63,13 @@ var nodeCommands = []string{
 // A remote module is known by the words of its name.
 var (
 	// nodeModule matches names that end in a kind of cluster or of pool, unlike eks-external-dns.
-	nodeModule = regexp.MustCompile(`(^|-)(` + kubernetesWords + `|kubernetes-engine|managedcluster|kube-hetzner|kubespray|` +
+	nodeModule = lazy.MustCompile(`(^|-)(` + kubernetesWords + `|kubernetes-engine|managedcluster|kube-hetzner|kubespray|` +
 		`eks-blueprints|rosa-(hcp|classic)|(node|agent|machine)-?(group|pool)s?|fargate-profile)$`)
 	// vagueModule matches names that tell of nodes only if the source also names Kubernetes, unlike rds-cluster.
-	vagueModule      = regexp.MustCompile(`(^|-)(cluster|workers?|nodes?|autopilot|auto-mode)$`)
-	kubernetesSource = regexp.MustCompile(`\b(` + kubernetesWords + `)\b`)
+	vagueModule      = lazy.MustCompile(`(^|-)(cluster|workers?|nodes?|autopilot|auto-mode)$`)
+	kubernetesSource = lazy.MustCompile(`\b(` + kubernetesWords + `)\b`)
 	// supportModule matches what only serves a cluster, such as iam-role-for-service-accounts-eks.
-	supportModule = regexp.MustCompile(`(^|-)(iam|irsa|roles?|policy|identity|auth|vpc|network|subnets?|security|kms|addons?)(-|$)`)
+	supportModule = lazy.MustCompile(`(^|-)(iam|irsa|roles?|policy|identity|auth|vpc|network|subnets?|security|kms|addons?)(-|$)`)
 )
 
 const kubernetesWords = `eks|aks|gke|oke|lke|doks|k8s|kubernetes|k3s|rke2?|kops|talos|kapsule|openshift`

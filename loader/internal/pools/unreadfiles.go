@@ -2,10 +2,10 @@ package pools
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -14,40 +14,40 @@ import (
 // unreadFile is a sort of file that is not evaluated, and may plainly make nodes.
 type unreadFile struct {
 	// name matches the file's own name.
-	name *regexp.Regexp
+	name *lazy.Regexp
 	// makesNodes is given the content without its comments.
 	makesNodes func(content string) bool
 }
 
 var unreadFiles = []unreadFile{
-	{regexp.MustCompile(`^terragrunt\.stack\.hcl$`), callsRemoteNodeModule},
-	{regexp.MustCompile(`\.bicep$`), bicepNodes.MatchString},
-	{regexp.MustCompile(`\.ini$|^(hosts|inventory)$`), kubesprayGroup.MatchString},
-	{regexp.MustCompile(`^(Pulumi|Main)\.ya?ml$`), pulumiNodes.MatchString},
-	{regexp.MustCompile(`\.([cm]?[jt]s|py|go|cs|fs|java|kt)$`), programMakesNodes},
-	{regexp.MustCompile(`(?i)^((gnu)?makefile|\.?justfile|taskfile\.ya?ml)$|\.(mk|just|zsh|ksh|ps1|bat|cmd)$`), namesNodeCommand},
-	{regexp.MustCompile(`^[^.]+$`), func(content string) bool { return shebang.MatchString(content) && namesNodeCommand(content) }},
+	{lazy.MustCompile(`^terragrunt\.stack\.hcl$`), callsRemoteNodeModule},
+	{lazy.MustCompile(`\.bicep$`), bicepNodes.MatchString},
+	{lazy.MustCompile(`\.ini$|^(hosts|inventory)$`), kubesprayGroup.MatchString},
+	{lazy.MustCompile(`^(Pulumi|Main)\.ya?ml$`), pulumiNodes.MatchString},
+	{lazy.MustCompile(`\.([cm]?[jt]s|py|go|cs|fs|java|kt)$`), programMakesNodes},
+	{lazy.MustCompile(`(?i)^((gnu)?makefile|\.?justfile|taskfile\.ya?ml)$|\.(mk|just|zsh|ksh|ps1|bat|cmd)$`), namesNodeCommand},
+	{lazy.MustCompile(`^[^.]+$`), func(content string) bool { return shebang.MatchString(content) && namesNodeCommand(content) }},
 }
 
 var (
-	shebang     = regexp.MustCompile(`^#!.*sh\b`)
-	commentLine = regexp.MustCompile(`(?m)^[ \t]*(#([^!\n].*)?|//.*)$`)
+	shebang     = lazy.MustCompile(`^#!.*sh\b`)
+	commentLine = lazy.MustCompile(`(?m)^[ \t]*(#([^!\n].*)?|//.*)$`)
 	// kubesprayGroup matches the heading of the nodes in an inventory that is not YAML.
-	kubesprayGroup = regexp.MustCompile(`(?m)^\[kube[_-]node(:children)?\]`)
+	kubesprayGroup = lazy.MustCompile(`(?m)^\[kube[_-]node(:children)?\]`)
 	// bicepNodes matches a resource that is not marked as existing, and the registry's module.
-	bicepNodes = regexp.MustCompile(`(?i)Microsoft\.ContainerService/managedClusters(/agentPools)?@[\w-]+'\s*=|` +
+	bicepNodes = lazy.MustCompile(`(?i)Microsoft\.ContainerService/managedClusters(/agentPools)?@[\w-]+'\s*=|` +
 		`'agentPools(@[\w-]+)?'\s*=|container-service/managed-cluster`)
-	pulumiNodes = regexp.MustCompile(`type: *["']?([\w-]+:)?(eks|container|containerservice)[\w/]*:(index:)?(` + nodeClasses + `)\b`)
+	pulumiNodes = lazy.MustCompile(`type: *["']?([\w-]+:)?(eks|container|containerservice)[\w/]*:(index:)?(` + nodeClasses + `)\b`)
 	// nodeConstructor matches the calls of Pulumi and the CDKs, in each of their languages.
-	nodeConstructor = regexp.MustCompile(`(?i)(\bnew +(\w+\.)*|(eks|container|containerservice)\.(New)?)(Cfn|Eks|Container)?(` + poolClasses + `)\(|` +
+	nodeConstructor = lazy.MustCompile(`(?i)(\bnew +(\w+\.)*|(eks|container|containerservice)\.(New)?)(Cfn|Eks|Container)?(` + poolClasses + `)\(|` +
 		`(eks|\bcontainer)\.(New|Cfn|Fargate)?Cluster(\(|\.Builder)|` +
 		`\.add_?(Nodegroup_?Capacity|Auto_?Scaling_?Group_?Capacity|Fargate_?Profile)\(`)
-	infrastructureLibrary = regexp.MustCompile(`(?i)pulumi|aws[-_.]?cdk|amazon\.cdk|cdktf`)
+	infrastructureLibrary = lazy.MustCompile(`(?i)pulumi|aws[-_.]?cdk|amazon\.cdk|cdktf`)
 	// nodeSubcommand does not ask for the program, which a variable often names.
-	nodeSubcommand = regexp.MustCompile(`\b(` + strings.Join(tellingSubcommands, "|") + `)(\s|$)`)
+	nodeSubcommand = lazy.MustCompile(`\b(` + strings.Join(tellingSubcommands, "|") + `)(\s|$)`)
 	// remoteSource matches an address, unless the path of a folder stands before it.
-	remoteSource = regexp.MustCompile(`(?m)^\s*\w*source\w*\s*=\s*"((?:\w+::|\w+://|git@|[\w-]+\.\w+/)[^"\n]*)"`)
-	nodeInput    = regexp.MustCompile(`\b(` + strings.Join(nodeArguments, "|") + `)\s*=`)
+	remoteSource = lazy.MustCompile(`(?m)^\s*\w*source\w*\s*=\s*"((?:\w+::|\w+://|git@|[\w-]+\.\w+/)[^"\n]*)"`)
+	nodeInput    = lazy.MustCompile(`\b(` + strings.Join(nodeArguments, "|") + `)\s*=`)
 )
 
 const (
@@ -73,7 +73,7 @@ func callsRemoteNodeModule(content string) bool {
 }
 
 // mayDeclarePools matches the files that would be read for pools, were they not encrypted.
-var mayDeclarePools = regexp.MustCompile(`\.(ya?ml|json|tf|tofu|tfvars|sh)$`)
+var mayDeclarePools = lazy.MustCompile(`\.(ya?ml|json|tf|tofu|tfvars|sh)$`)
 
 // UnreadFile returns an unknown pool for a file that is not evaluated and plainly makes nodes, or that hides whether it does.
 // It calls read only if the file's name leaves that open.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	mimeBoundary = regexp.MustCompile(`(?m)^\s*--\S+[ \t\r]*\n(?:[ \t]*(?:Content|MIME|Mime)-[\w-]+:.*\n)*`)
-	taintWord    = regexp.MustCompile(`(?i)taint|node-labels`)
+	mimeBoundary = lazy.MustCompile(`(?m)^\s*--\S+[ \t\r]*\n(?:[ \t]*(?:Content|MIME|Mime)-[\w-]+:.*\n)*`)
+	taintWord    = lazy.MustCompile(`(?i)taint|node-labels`)
 )
 
 // fragment reads user data that belongs to pools declared elsewhere. It is a pool only if it has taints.
@@ -138,9 +138,9 @@ func (d draft) unparsed(err *tree.Error) {
 }
 
 var (
-	kubeletFlag = regexp.MustCompile(`(register-with-taints=|--register-with-taints +|--node-taint[= ]+|node-labels=|--node-labels? +|--node-label=)\\?["']?((?:\$\{[^}]*\}|\{\{.*?\}\}|\\?"\w*\\?":|[^\s"'\\])*)`)
+	kubeletFlag = lazy.MustCompile(`(register-with-taints=|--register-with-taints +|--node-taint[= ]+|node-labels=|--node-labels? +|--node-label=)\\?["']?((?:\$\{[^}]*\}|\{\{.*?\}\}|\\?"\w*\\?":|[^\s"'\\])*)`)
 	// A pattern, a format or a usage text is no taint.
-	notLiteral = regexp.MustCompile(`[%*<\[|]|\.\.\.|^-`)
+	notLiteral = lazy.MustCompile(`[%*<\[|]|\.\.\.|^-`)
 )
 
 // flags finds the kubelet's flags in a string that something else will split into words.

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
@@ -60,7 +60,7 @@ func Run(command Command) Script {
 	return script
 }
 
-var templateAction = regexp.MustCompile(`\{\{[^\n]*?\}\}|\{%[^\n]*?%\}|%\{[^\n]*?\}|<%[^\n]*?%>|\$\{!?\w+(\.|::)[^}\n]*\}|<[a-zA-Z][\w.-]*>`)
+var templateAction = lazy.MustCompile(`\{\{[^\n]*?\}\}|\{%[^\n]*?%\}|%\{[^\n]*?\}|<%[^\n]*?%>|\$\{!?\w+(\.|::)[^}\n]*\}|<[a-zA-Z][\w.-]*>`)
 
 func (s *Script) parse(text *tree.Text, depth int) *tree.Error {
 	if err := text.CheckSize(); err != nil {
@@ -143,7 +143,7 @@ func (s *Script) call(e expander, call *syntax.CallExpr, kept bool, depth int) {
 	}
 }
 
-var scriptFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+var scriptFlag = lazy.MustCompile(`^-[a-z]*c[a-z]*$`)
 
 func (s *Script) add(command Command, depth int) {
 	shell := slices.IndexFunc(command, func(word *tree.Text) bool {

@@ -1,12 +1,12 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
@@ -79,7 +79,7 @@ func (e expander) word(word *syntax.Word) *tree.Text {
 	return e.finish(word)
 }
 
-var field = regexp.MustCompile(`\S+`)
+var field = lazy.MustCompile(`\S+`)
 
 // program returns the words that a command's first word gives: several, for a variable such as GC="gcloud --project x".
 func (e expander) program(word *syntax.Word) Command {

@@ -2,12 +2,12 @@ package sources
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/appset"
@@ -84,7 +84,7 @@ func (in *input) expand(d declaration, clusters []appset.Cluster) manifest.Resul
 	return expansion
 }
 
-var templateAction = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}`)
+var templateAction = lazy.MustCompile(`\{\{.*?\}\}|\$\{.*?\}`)
 
 // possibleReleases asks for a partial release of each chart that a path with placeholders may name,
 // so that none is judged as if its defaults were deployed.

@@ -3,9 +3,9 @@ package sources
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -14,7 +14,7 @@ import (
 
 var (
 	// placementPath matches the values that may decide where a pod runs, or whether there is one.
-	placementPath = regexp.MustCompile(`(?i)tolerat|taint|node|affinity|selector|topology|schedul|runtimeClass|hostNetwork|pool|enabled$`)
+	placementPath = lazy.MustCompile(`(?i)tolerat|taint|node|affinity|selector|topology|schedul|runtimeClass|hostNetwork|pool|enabled$`)
 )
 
 // addValuesFrom adds what one item of a HelmRelease's valuesFrom gives.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -15,7 +15,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
-var testScript = regexp.MustCompile(`(^|/)(tests|e2e|testdata)/|^test/|(^|[/_.-])(tests?|e2e)([_.-][^/]*)?$`)
+var testScript = lazy.MustCompile(`(^|/)(tests|e2e|testdata)/|^test/|(^|[/_.-])(tests?|e2e)([_.-][^/]*)?$`)
 
 // scripted asks for the release of a Helm command in a script, if there is anything to learn from it.
 func (in *input) scripted(d declaration, install deploy.Install) []plan.Request {

@@ -1,17 +1,17 @@
 package sources
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 )
 
-var valueSetName = regexp.MustCompile(`^(ci/[^/]+|values[-._][^/]+|[^/]+[-._]values|(values|envs?|environments)/([^/]+|[^/]+/values[^/]*))\.ya?ml$`)
+var valueSetName = lazy.MustCompile(`^(ci/[^/]+|values[-._][^/]+|[^/]+[-._]values|(values|envs?|environments)/([^/]+|[^/]+/values[^/]*))\.ya?ml$`)
 
 func isValueSet(files *index.Index, chart *index.Chart, f *index.File) bool {
 	name := model.Relative(chart.Path, f.Path)

@@ -4,9 +4,9 @@ package terraform
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -87,9 +87,9 @@ func stop(span model.Span, format string, limit int) {
 }
 
 var (
-	localSource = regexp.MustCompile(`(?m)(?:(?:^|\{)[ \t]*source\s*=|"source"\s*:)\s*"(\.\.?(?:/[^"]*)?)"`)
+	localSource = lazy.MustCompile(`(?m)(?:(?:^|\{)[ \t]*source\s*=|"source"\s*:)\s*"(\.\.?(?:/[^"]*)?)"`)
 
-	manifestType = regexp.MustCompile(`"(kubernetes_(manifest|deployment|daemon_?set|stateful_set|job|cron_job|pod|replication_controller)(_v1)?|kubectl_manifest)"`)
+	manifestType = lazy.MustCompile(`"(kubernetes_(manifest|deployment|daemon_?set|stateful_set|job|cron_job|pod|replication_controller)(_v1)?|kubectl_manifest)"`)
 )
 
 // Survey finds the topics of a file, and the local modules that it calls, without parsing it.

@@ -2,10 +2,10 @@ package terraform
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
@@ -15,7 +15,7 @@ const addonResource = "aws_eks_addon"
 
 // addonModule matches the remote modules that take EKS add-ons by name, under one of addonArguments.
 var (
-	addonModule    = regexp.MustCompile(`terraform-aws-modules/(eks/aws|terraform-aws-eks)($|[.?])|eks-blueprints-addons`)
+	addonModule    = lazy.MustCompile(`terraform-aws-modules/(eks/aws|terraform-aws-eks)($|[.?])|eks-blueprints-addons`)
 	addonArguments = []string{"addons", "cluster_addons", "eks_addons"}
 )
 

@@ -2,11 +2,11 @@ package terraform
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -79,7 +79,7 @@ var repeatedBlocks = map[string]string{
 	"node_selector_term": "nodeSelectorTerms", "match_expressions": "matchExpressions", "match_fields": "matchFields",
 }
 
-var snakeCase = regexp.MustCompile(`_[a-z]`)
+var snakeCase = lazy.MustCompile(`_[a-z]`)
 
 // asManifest turns a block of the Kubernetes provider into the map that it stands for.
 func asManifest(block *tree.Node, blockType string) *tree.Node {

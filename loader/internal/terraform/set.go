@@ -2,12 +2,12 @@ package terraform
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
@@ -99,7 +99,7 @@ func typedNode(value any, written *tree.Node) *tree.Node {
 	return &tree.Node{Span: written.Span}
 }
 
-var setStep = regexp.MustCompile(`\[(\d{1,3})\]|(?:\\.|[^.\[])+`)
+var setStep = lazy.MustCompile(`\[(\d{1,3})\]|(?:\\.|[^.\[])+`)
 
 // setAt puts a value at a name such as a.b[0].c, and makes the maps and lists on the way.
 func setAt(values, name, value *tree.Node) {

@@ -1,10 +1,10 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 )
@@ -18,10 +18,10 @@ type block struct {
 }
 
 var (
-	blockKey = regexp.MustCompile(`^[ $]*(?:- +)?tolerations:`)
-	opener   = regexp.MustCompile(`^\{\{-?\s*(if|with|range)\b`)
-	closer   = regexp.MustCompile(`^\{\{-?\s*end\b`)
-	silent   = regexp.MustCompile(`^\{\{-?\s*(else\b|define\b|/\*|\$\w+ *:?=)`)
+	blockKey = lazy.MustCompile(`^[ $]*(?:- +)?tolerations:`)
+	opener   = lazy.MustCompile(`^\{\{-?\s*(if|with|range)\b`)
+	closer   = lazy.MustCompile(`^\{\{-?\s*end\b`)
+	silent   = lazy.MustCompile(`^\{\{-?\s*(else\b|define\b|/\*|\$\w+ *:?=)`)
 )
 
 // blocksOf finds the blocks of a template. One starts at the key, or at an action that names tolerations.

@@ -1,10 +1,10 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/spell"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -131,7 +131,7 @@ func (a *Auditor) lineBefore(s site, missing string) (span model.Span) {
 // mentions reports whether a site's probe is anywhere in what its template has printed.
 func (t trial) mentions(s site) bool { return strings.Contains(t.outputs[s.template], s.probe.key) }
 
-var encodes = regexp.MustCompile(`(?i)to(Yaml|(Pretty|Raw)?Json|Toml)`)
+var encodes = lazy.MustCompile(`(?i)to(Yaml|(Pretty|Raw)?Json|Toml)`)
 
 // printsGoMap reports whether a site has printed its probe as Go does, outside the comments and annotations that only people read.
 func (t trial) printsGoMap(s site) bool {

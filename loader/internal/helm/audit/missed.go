@@ -1,10 +1,10 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -145,7 +145,7 @@ func needsTolerations(object *model.Object, given *model.Toleration) bool {
 }
 
 // passthrough matches the names of values that are pasted into a pod spec, or are whole objects.
-var passthrough = regexp.MustCompile(`(?i)oleration|spec$|overrides$|patch|scheduling|placement|` +
+var passthrough = lazy.MustCompile(`(?i)oleration|spec$|overrides$|patch|scheduling|placement|` +
 	`^pod(config|options|template|extra)|extra(pod|object|manifest|deploy|resource|template|field)`)
 
 // mayTakeTolerations reports whether the part of a template that gives an object prints a value that could hold some.

@@ -3,7 +3,6 @@ package audit
 import (
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -114,7 +114,7 @@ func refusalAt(failure *jsonschema.ValidationError, path []string, isMadeUp bool
 	return nil
 }
 
-var closedObject = regexp.MustCompile(`"additionalProperties":\s*false`)
+var closedObject = lazy.MustCompile(`"additionalProperties":\s*false`)
 
 func isOfShape(refusal *jsonschema.ValidationError) bool {
 	switch refusal.ErrorKind.(type) {

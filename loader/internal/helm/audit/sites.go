@@ -2,10 +2,10 @@ package audit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
@@ -148,7 +148,7 @@ func (s site) binding(release *render.Release) func([]string) []string {
 	return binding(release.Values, listOf(s.use.Path), s.probe.path)
 }
 
-var ifAction = regexp.MustCompile(`(?s)^(\{\{-?\s*(?:else\s+)?if\s)(.*?)(\s*-?\}\})$`)
+var ifAction = lazy.MustCompile(`(?s)^(\{\{-?\s*(?:else\s+)?if\s)(.*?)(\s*-?\}\})$`)
 
 // forced returns the site's template with each if around it decided, for conditions that values could not be found for.
 func (s site) forced() string {

@@ -2,11 +2,11 @@ package audit
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
@@ -228,7 +228,7 @@ func (s *switches) filled(path []string, written *tree.Node) any {
 	return standIn
 }
 
-var flagName = regexp.MustCompile(`(?i)enable|^(create|install|deploy|use)`)
+var flagName = lazy.MustCompile(`(?i)enable|^(create|install|deploy|use)`)
 
 // binding fills in the steps of a path that a range stands for: as an example of a pattern has them, or else with the first item.
 func binding(stack *values.Stack, pattern, example []string) func([]string) []string {

@@ -2,9 +2,10 @@ package chart
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // Defines knows which named templates a chart's files define and call. Helm parses every one of them for each render,
@@ -24,7 +25,7 @@ type define struct {
 	first, next int
 }
 
-var defineLine = regexp.MustCompile(`^\s*\{\{-?\s*define\s+"([^"]+)"`)
+var defineLine = lazy.MustCompile(`^\s*\{\{-?\s*define\s+"([^"]+)"`)
 
 // Defines finds the definitions, the first time that it is called.
 func (r *Reads) Defines() *Defines {

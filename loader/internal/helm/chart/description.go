@@ -3,12 +3,12 @@ package chart
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -84,7 +84,7 @@ func (n Need) isStoredAs(name string) bool {
 	return startsAlike && (rest == "" || archiveEnding.MatchString(rest))
 }
 
-var archiveEnding = regexp.MustCompile(`^(-v?\d.*)?\.tgz$`)
+var archiveEnding = lazy.MustCompile(`^(-v?\d.*)?\.tgz$`)
 
 // Anchor is where a finding about a whole chart points.
 func Anchor(fsys vfs.FS, path string) model.Span {

@@ -2,15 +2,16 @@ package engine
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 var (
-	errorPlace        = regexp.MustCompile(`(?:template: |\()([^\s:("]+/templates/[^:"]+):(\d+)`)
-	helm4Function     = regexp.MustCompile(`function "(mustTo(Yaml|Json|Toml|Duration)|duration\w+)" not defined`)
-	undefinedTemplate = regexp.MustCompile(`no template ("[^"]+") associated|template ("[^"]+") not defined`)
+	errorPlace        = lazy.MustCompile(`(?:template: |\()([^\s:("]+/templates/[^:"]+):(\d+)`)
+	helm4Function     = lazy.MustCompile(`function "(mustTo(Yaml|Json|Toml|Duration)|duration\w+)" not defined`)
+	undefinedTemplate = lazy.MustCompile(`no template ("[^"]+") associated|template ("[^"]+") not defined`)
 )
 
 // explain boils Helm's chain of errors down to lines and a reason. The rest of the chain may quote secret values.
@@ -66,4 +67,4 @@ func oneShortLine(text string) string {
 	return text
 }
 
-var absentGlobal = regexp.MustCompile(`at <[^>]*\.Values\.global\b[^>]*>: (nil pointer|error calling index: index of (untyped )?nil)`)
+var absentGlobal = lazy.MustCompile(`at <[^>]*\.Values\.global\b[^>]*>: (nil pointer|error calling index: index of (untyped )?nil)`)

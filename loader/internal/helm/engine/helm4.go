@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	helmengine "helm.sh/helm/v4/pkg/engine"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
 )
 
 // Helm4 returns the engine of Helm 4.
@@ -53,7 +54,7 @@ func (h helm4) Render(request Request) ([]Output, *Failure) {
 	return outputsOf(contents, idByName), nil
 }
 
-var tracedFrame = regexp.MustCompile(`(?m)^(\S+:\d+(?::\d+)?)\n  (?:(executing .*)\n    )?`)
+var tracedFrame = lazy.MustCompile(`(?m)^(\S+:\d+(?::\d+)?)\n  (?:(executing .*)\n    )?`)
 
 // asChain turns the trace that Helm 4 writes, a frame to three lines, back into the chain of errors that it was made from.
 func (helm4) asChain(message string) string {

@@ -3,11 +3,11 @@ package flow
 import (
 	"bytes"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/words"
 )
 
@@ -83,7 +83,7 @@ func (w *walker) run(b body, dot symbol) {
 	w.list(&frame{body: b, variables: map[string]*symbol{"$": &dot}}, b.root, dot)
 }
 
-var lastKey = regexp.MustCompile(`(\w+)"?:\s*$`)
+var lastKey = lazy.MustCompile(`(\w+)"?:\s*$`)
 
 func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 	if list == nil {

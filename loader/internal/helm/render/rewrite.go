@@ -3,10 +3,10 @@ package render
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 )
 
@@ -26,7 +26,9 @@ var steadyCalls = map[string]string{
 	"genPrivateKey": "print", "htpasswd": "print", "bcrypt": "print",
 }
 
-var actionToken = regexp.MustCompile("\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|[$.\\w]+")
+var actionToken = lazy.MustCompile(tokenPattern)
+
+const tokenPattern = "\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|[$.\\w]+"
 
 // steady rewrites a template's calls of unsteady functions, keeping its line numbers.
 func steady(template string) string {
@@ -76,7 +78,7 @@ func withoutRequired(template []byte) []byte {
 	})
 }
 
-var operandPart = regexp.MustCompile(actionToken.String() + `|[()]`)
+var operandPart = lazy.MustCompile(tokenPattern + `|[()]`)
 
 // operandLength returns how far the first operand of a text reaches.
 func operandLength(text string) int {

@@ -1,10 +1,10 @@
 package trace
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
@@ -20,7 +20,7 @@ type writtenKey struct {
 	flow                bool
 }
 
-var keyPattern = regexp.MustCompile(`(^ *(?:- +)*|[{,] *)(["']?)([A-Za-z][\w./-]*)["']?:`)
+var keyPattern = lazy.MustCompile(`(^ *(?:- +)*|[{,] *)(["']?)([A-Za-z][\w./-]*)["']?:`)
 
 // writtenKeys takes a template whose actions are blanked.
 func writtenKeys(blank string) []writtenKey {

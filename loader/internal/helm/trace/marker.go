@@ -1,9 +1,9 @@
 package trace
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -17,7 +17,7 @@ import (
 // and is cut from the output before that is parsed.
 const suffixStart, suffixEnd = "__kt", "__"
 
-var suffixMarker = regexp.MustCompile(suffixStart + `(m\d+)` + suffixEnd)
+var suffixMarker = lazy.MustCompile(suffixStart + `(m\d+)` + suffixEnd)
 
 // marker is the render.Marker of one render.
 //

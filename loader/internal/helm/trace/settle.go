@@ -1,9 +1,9 @@
 package trace
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
@@ -56,7 +56,7 @@ func placeFlag(printer model.Span, nodes ...*tree.Node) {
 	}
 }
 
-var printingAction = regexp.MustCompile(`\{\{-?\s*(\S+)( :?= )?`)
+var printingAction = lazy.MustCompile(`\{\{-?\s*(\S+)( :?= )?`)
 
 var silentKeywords = []string{"if", "else", "with", "range", "end", "end}}", "/*"}
 

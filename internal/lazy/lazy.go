@@ -1,0 +1,88 @@
+// Package lazy compiles a regular expression when it is first used. Compiling all of them as the program starts
+// would take a tenth of a run on one manifest, which needs few.
+package lazy
+
+import (
+	"regexp"
+	"sync"
+	"testing"
+)
+
+// Regexp has the methods of a regexp.Regexp that kubetaint uses.
+type Regexp struct {
+	compiled func() *regexp.Regexp
+}
+
+// MustCompile is regexp.MustCompile, put off until the first use.
+func MustCompile(expression string) *Regexp {
+	r := &Regexp{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })}
+	if testing.Testing() {
+		r.compiled() // a faulty expression must fail even the tests that do not use it
+	}
+	return r
+}
+
+// MatchString is that of regexp.Regexp.
+func (r *Regexp) MatchString(s string) bool {
+	return r.compiled().MatchString(s)
+}
+
+// FindString is that of regexp.Regexp.
+func (r *Regexp) FindString(s string) string {
+	return r.compiled().FindString(s)
+}
+
+// FindStringIndex is that of regexp.Regexp.
+func (r *Regexp) FindStringIndex(s string) []int {
+	return r.compiled().FindStringIndex(s)
+}
+
+// FindStringSubmatch is that of regexp.Regexp.
+func (r *Regexp) FindStringSubmatch(s string) []string {
+	return r.compiled().FindStringSubmatch(s)
+}
+
+// FindStringSubmatchIndex is that of regexp.Regexp.
+func (r *Regexp) FindStringSubmatchIndex(s string) []int {
+	return r.compiled().FindStringSubmatchIndex(s)
+}
+
+// FindAllString is that of regexp.Regexp.
+func (r *Regexp) FindAllString(s string, n int) []string {
+	return r.compiled().FindAllString(s, n)
+}
+
+// FindAllStringIndex is that of regexp.Regexp.
+func (r *Regexp) FindAllStringIndex(s string, n int) [][]int {
+	return r.compiled().FindAllStringIndex(s, n)
+}
+
+// FindAllStringSubmatch is that of regexp.Regexp.
+func (r *Regexp) FindAllStringSubmatch(s string, n int) [][]string {
+	return r.compiled().FindAllStringSubmatch(s, n)
+}
+
+// FindAllStringSubmatchIndex is that of regexp.Regexp.
+func (r *Regexp) FindAllStringSubmatchIndex(s string, n int) [][]int {
+	return r.compiled().FindAllStringSubmatchIndex(s, n)
+}
+
+// ReplaceAllString is that of regexp.Regexp.
+func (r *Regexp) ReplaceAllString(s, template string) string {
+	return r.compiled().ReplaceAllString(s, template)
+}
+
+// ReplaceAllLiteralString is that of regexp.Regexp.
+func (r *Regexp) ReplaceAllLiteralString(s, text string) string {
+	return r.compiled().ReplaceAllLiteralString(s, text)
+}
+
+// ReplaceAllStringFunc is that of regexp.Regexp.
+func (r *Regexp) ReplaceAllStringFunc(s string, replace func(string) string) string {
+	return r.compiled().ReplaceAllStringFunc(s, replace)
+}
+
+// ReplaceAllFunc is that of regexp.Regexp.
+func (r *Regexp) ReplaceAllFunc(data []byte, replace func([]byte) []byte) []byte {
+	return r.compiled().ReplaceAllFunc(data, replace)
+}
