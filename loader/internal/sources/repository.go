@@ -54,8 +54,21 @@ type location struct{ top, folder string }
 
 // locate finds a folder by its path from the top of the repository. Outside git, the top is wherever the path is found.
 func (s *Sources) locate(d declaration, path string) (location, bool) {
-	tops := []string{git.Top(d.Span.File()), s.Root}
-	for folder := filepath.Dir(d.Span.File()); tops[0] == "" && filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
+	key := pathFrom{filepath.Dir(d.Span.File()), path}
+	found, known := s.locations[key]
+	if !known {
+		found = s.search(key.folder, path)
+		s.locations[key] = found
+	}
+	return found, found.folder != ""
+}
+
+// pathFrom is a path as a declaration in some folder gives it.
+type pathFrom struct{ folder, path string }
+
+func (s *Sources) search(from, path string) location {
+	tops := []string{git.Top(from), s.Root}
+	for folder := from; tops[0] == "" && filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
 		tops = append(tops, folder)
 	}
 	for _, top := range tops {
@@ -63,8 +76,8 @@ func (s *Sources) locate(d declaration, path string) (location, bool) {
 			continue
 		}
 		if folder, err := s.FS.Resolve(filepath.Join(top, path)); err == nil && s.FS.IsFolder(folder) {
-			return location{top, folder}, true
+			return location{top, folder}
 		}
 	}
-	return location{}, false
+	return location{}
 }
