@@ -150,7 +150,11 @@ func (p *Plan) settleScope(known Files) {
 			part.Topics |= manifest.Workloads | manifest.Entries // a chart's words are not among the inputs
 		}
 		for _, path := range part.Inputs {
-			part.Topics |= known.Topics(path)
+			topics := known.Topics(path)
+			if file := p.parts[FileKey(path)]; file != nil && file.File.Format == index.Shell {
+				topics &^= manifest.Deployers // a script's Helm commands are followed where it stands, and not in a render
+			}
+			part.Topics |= topics
 		}
 	}
 	// An asker's patches and values may bring in tolerations that the render's own files lack.

@@ -113,11 +113,22 @@ func Mentioned(content string) bool {
 
 func mentionsKindless(content string) bool {
 	for _, f := range kindless {
-		if slices.ContainsFunc(f.words, func(word string) bool { return strings.Contains(content, word) }) {
+		if slices.ContainsFunc(f.words, func(word string) bool { return hasWord(content, word) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// hasWord passes over a longer name in snake case, such as the metric kube_node_info for the group kube_node.
+func hasWord(content, word string) bool {
+	for {
+		_, after, found := strings.Cut(content, word)
+		if !found || !strings.HasPrefix(after, "_") {
+			return found
+		}
+		content = after
+	}
 }
 
 // Read returns the pools that an object, or a document without a kind, declares.
