@@ -102,7 +102,10 @@ func missedByGlobal(release *render.Release, asIs trial, examples []example, kno
 func hooksThatAreOff(release *render.Release, asIs trial, examples []example) (missed []model.MissedPod) {
 	reads := release.Chart.Reads()
 	for _, template := range release.Chart.Templates {
-		isOn := slices.ContainsFunc(asIs.documents, func(document *render.Document) bool { return document.Template == template })
+		// A template may give other objects while its pod is off.
+		isOn := slices.ContainsFunc(asIs.documents, func(document *render.Document) bool {
+			return document.Template == template && slices.ContainsFunc(asIs.objects[document.ID], hasPods)
+		})
 		isHook := strings.Contains(template.Text().Content, "helm.sh/hook")
 		if !release.Bare || isOn || !isHook || len(reads.Pods[template]) == 0 || len(reads.Printers(template, nil)) > 0 {
 			continue
@@ -127,6 +130,8 @@ func hooksThatAreOff(release *render.Release, asIs trial, examples []example) (m
 	}
 	return missed
 }
+
+func hasPods(object *model.Object) bool { return len(object.Pods) > 0 }
 
 func isUsers(stack *values.Stack, toleration *model.Toleration) bool {
 	isFromFlag := toleration.Span.Origin().Note != ""
