@@ -39,7 +39,7 @@ func misfilledFields(release *render.Release) []model.TemplateBreak {
 }
 
 func isMisfilled(use flow.Use, all []flow.Use) bool {
-	if !use.Whole || len(use.Path) == 0 {
+	if !use.Whole || len(use.Path) == 0 || use.MayBeBeside {
 		return false
 	}
 	name := use.Path[len(use.Path)-1]

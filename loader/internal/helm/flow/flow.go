@@ -23,6 +23,8 @@ type Use struct {
 	// Site is the action that prints the value, and Field the last key that was written before it.
 	Site  Place
 	Field string
+	// MayBeBeside means that an earlier action has filled that field, so this one may print the next field with its key.
+	MayBeBeside bool
 	// Line is that of the outermost action, in the template that was asked about. It is 0 for an assignment.
 	Line int
 	// Guards are the conditions around the use.

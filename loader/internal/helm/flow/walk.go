@@ -74,9 +74,10 @@ func (w *walker) print(s symbol) {
 type frame struct {
 	body
 	variables map[string]*symbol
-	// field is the last key that the template's text spelt.
-	field  string
-	inLoop bool
+	// field is the last key that the template's text spelt, and isFilled means that an action has printed since.
+	field    string
+	isFilled bool
+	inLoop   bool
 }
 
 func (w *walker) run(b body, dot symbol) {
@@ -97,7 +98,7 @@ func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 		case *parse.TextNode:
 			if text := strings.TrimSpace(string(node.Text[max(len(node.Text)-80, 0):])); text != "" {
 				w.text(f, node, text)
-				f.field = ""
+				f.field, f.isFilled = "", false
 				if text[len(text)-1] == ':' {
 					f.field = strings.TrimRight(lastKey.FindString(text), `":`)
 				}
@@ -135,7 +136,7 @@ func (w *walker) action(f *frame, node parse.Node, prints bool, evaluate func() 
 	if prints && f.field != "" && outer.Field != "tolerations" || outer.Field == "" {
 		w.printing.Site = Place{f.text, node.Position()}
 		if prints {
-			w.printing.Field = f.field
+			w.printing.Field, w.printing.MayBeBeside = f.field, f.isFilled
 		}
 	}
 	if prints && len(w.including) == 0 {
@@ -144,12 +145,14 @@ func (w *walker) action(f *frame, node parse.Node, prints bool, evaluate func() 
 	if result := evaluate(); prints {
 		w.escape(result)
 		w.print(result)
+		f.isFilled = true
 	}
 	w.printing = outer
 }
 
 func (w *walker) branch(f *frame, node *parse.BranchNode, dot symbol) {
-	variables, inLoop, field, touched := f.variables, f.inLoop, f.field, w.touched
+	variables, inLoop, touched := f.variables, f.inLoop, w.touched
+	field, isFilled := f.field, f.isFilled
 	f.variables, w.touched = maps.Clone(variables), nil
 	tested := w.touch(w.pipe(f, node.Pipe, dot))
 	outerGuards, guard := w.guards, Guard{Site: Place{f.text, node.Position()}, Paths: w.touched, Holds: tested.truth()}
@@ -169,7 +172,7 @@ func (w *walker) branch(f *frame, node *parse.BranchNode, dot symbol) {
 	}
 	w.list(f, node.List, inner)
 	if node.ElseList != nil {
-		f.field = field
+		f.field, f.isFilled = field, isFilled
 		w.guards = append(slices.Clip(outerGuards), Guard{Site: guard.Site, Holds: guard.Holds.Negated(), IsElse: true})
 		w.list(f, node.ElseList, dot)
 	}
