@@ -63,19 +63,29 @@ func (r *Renderer) recall(id key, area []string) (outcome, bool) {
 			return earlier, true
 		}
 	}
-	var saved outcome
-	data, found := r.Store.Get(id)
-	return saved, found && codec().Decode(data, &saved) == nil && r.Checker.Holds(saved.Answers, area)
+	for _, slot := range slots(id) {
+		var saved outcome
+		if data, found := r.Store.Get(slot); !found || codec().Decode(data, &saved) != nil {
+			continue
+		}
+		if r.Checker.Holds(saved.Answers, area) {
+			return saved, true
+		}
+		r.Workers.memory.keep(id, saved) // it may be of the base revision, and is about to be replaced
+	}
+	return outcome{}, false
 }
 
+// slots are where the store keeps a job's outcome: one for the working tree, and one for a base revision that differs from it.
+func slots(id key) [2]key { return [2]key{id, sha256.Sum256(id[:])} }
+
 func (r *Renderer) save(id key, done outcome) {
-	// The working tree's render is the one that the next run will want.
-	isOfBase := r.Index.FS.Revision != nil
-	if r.Store == nil || r.Afresh || done.FromSecret || r.Workers.program() == nil || len(r.Index.FS.Buffers)+len(r.Index.Streams) > 0 {
+	isUnsaved := len(r.Index.FS.Buffers)+len(r.Index.Streams) > 0
+	if r.Store == nil || r.Afresh || done.FromSecret || r.Workers.program() == nil || isUnsaved {
 		return
 	}
-	if _, isTaken := r.Store.Get(id); isOfBase && isTaken {
-		return
+	if r.Index.FS.Revision != nil {
+		id = slots(id)[1]
 	}
 	if data, err := codec().Encode(done); err == nil {
 		r.Store.Put(id, data)
