@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 )
@@ -109,7 +110,8 @@ func (r *Reads) ByOthers() []flow.Use {
 	r.byOthers = []flow.Use{}
 	for _, scope := range r.Scopes {
 		for _, template := range scope.Templates {
-			if !r.PodTemplates[template] && !template.IsPartial() {
+			// What a partial has outside its definitions runs when another template includes it by its file's name.
+			if !r.PodTemplates[template] {
 				uses, _ := r.uses(template, scope)
 				r.byOthers = append(r.byOthers, uses...)
 			}
@@ -125,6 +127,24 @@ func (r *Reads) ByOthers() []flow.Use {
 		r.byOthers = append(r.byOthers, r.usesInEachScope(r.program, texts)...)
 	}
 	return r.byOthers
+}
+
+// HasListInPartial reports whether a partial prints tolerations outside its definitions. A template may include it by its file's name.
+func (r *Reads) HasListInPartial() bool {
+	printsList := func(use flow.Use) bool {
+		return use.Field == "tolerations" || slices.ContainsFunc(use.Path, entry.NamesTolerations)
+	}
+	for _, scope := range r.Scopes {
+		for _, template := range scope.Templates {
+			if !template.IsPartial() || !words.MentionsTolerations(template.Text().Content) {
+				continue
+			}
+			if uses, _ := r.uses(template, scope); slices.ContainsFunc(uses, printsList) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // ByStrings returns what the templated strings of a release's values would read, if tpl ran them.

@@ -63,10 +63,14 @@ func (w *walker) call(function string, command *parse.CommandNode, arguments []s
 	case "list", "tuple", "dict":
 		return build(function == "dict", arguments)
 	case "include":
-		if len(command.Args) > 1 && strings.Contains(command.Args[1].String(), "Template.") && isContext(last) {
+		if slices.Contains(first, fileName[0]) {
+			w.escape(withoutContext(last))
 			return opaque // another template file, which is read in its own right
 		}
 		return w.include(first, last)
+	case "base":
+		w.escape(arguments...)
+		return opaque // without its folder, a file's name may go into that of a named template
 	case "tpl":
 		return w.tpl(command, first, last)
 	}
@@ -112,13 +116,13 @@ func isFresh(node parse.Node) bool {
 	return strings.HasPrefix(text, "dict") || strings.HasPrefix(text, "deepCopy ") || strings.HasPrefix(text, "mustDeepCopy ")
 }
 
-func isContext(s symbol) bool {
-	return !slices.ContainsFunc(s, func(part *atom) bool { return !part.context && !part.isOperand })
+func withoutContext(s symbol) symbol {
+	return slices.DeleteFunc(slices.Clone(s), func(part *atom) bool { return part.context })
 }
 
 // tpl runs a template that is spelt out. Those in values and files are read in their own right, with a chart's context.
 func (w *walker) tpl(command *parse.CommandNode, template, dot symbol) symbol {
-	w.escape(template, slices.DeleteFunc(slices.Clone(dot), func(part *atom) bool { return part.context }))
+	w.escape(template, withoutContext(dot))
 	if written := command.String(); strings.Contains(written, "{{") && strings.Contains(written, "print") {
 		w.escape(dot)
 	}

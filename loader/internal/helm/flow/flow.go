@@ -90,7 +90,7 @@ func (s Scope) context() symbol {
 	for name, sub := range s.Subcharts {
 		subcharts[name] = sub.context()
 	}
-	fields := map[string]symbol{"Values": valueAt(s.Prefix), "Subcharts": dict(subcharts)}
+	fields := map[string]symbol{"Values": valueAt(s.Prefix), "Subcharts": dict(subcharts), "Template": fileName}
 	return symbol{{id: "$" + strings.Join(s.Prefix, "."), fields: fields, names: []string{"Subcharts", "Values"}, context: true}}
 }
 

@@ -22,6 +22,8 @@ type atom struct {
 	names []string
 	// context marks the dict that Helm hands to a template.
 	context bool
+	// isFileName marks .Template, and the names of template files that are made from it.
+	isFileName bool
 	// text is set for a constant.
 	text *string
 	// literal is a constant with its type, condition the result of a test, and outputs what a named template may print.
@@ -32,7 +34,10 @@ type atom struct {
 	isOperand bool
 }
 
-var opaque = symbol{{id: "?"}}
+var (
+	opaque   = symbol{{id: "?"}}
+	fileName = symbol{{id: "@", isFileName: true}}
+)
 
 func valueAt(path []string) symbol {
 	return symbol{{id: "." + strings.Join(path, "."), path: append([]string{}, path...)}}
@@ -103,6 +108,8 @@ func (s symbol) child(keys ...string) symbol {
 		for _, key := range keys {
 			switch {
 			case part.isOperand:
+			case part.isFileName:
+				found = append(found, fileName)
 			case part.path != nil:
 				found = append(found, valueAt(append(slices.Clone(part.path), key)))
 			case key == Any && part.fields != nil:
