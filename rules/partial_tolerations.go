@@ -11,7 +11,8 @@ var partialTolerations = rule{
 		Name: "partial-tolerations", Severity: model.Warning, Levels: "warning or note",
 		Summary: "Tolerations reach some pods of a release, and another cannot be given any.",
 		Rationale: "Where every node is tainted, the pod that was left out stays Pending. It is often a hook Job, which then blocks " +
-			"the install or the upgrade. It is a warning if the user has set some tolerations, and always for an install or upgrade hook. " +
+			"the install or the upgrade. It is a warning if the user has set some tolerations. It is one for an install or upgrade hook too, " +
+			"unless the chart's other pods take none either and only its subcharts do. " +
 			"Otherwise, and for a test hook, it is a note. A pod with a value of its own is reported only if the user's global list " +
 			"reaches other pods and leaves it with none. One that unschedulable-workload reports is not reported again.",
 		Bad:  exampleChart + examplePrinter + exampleHook,

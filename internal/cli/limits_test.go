@@ -130,3 +130,13 @@ func TestOversizedStandardInputIsALoadError(t *testing.T) {
 	code := Main([]string{"-", "pod.yaml", "--format", "json"}, env)
 	decode[lintReport](t, outcome{code: code, stdout: stdout.String()}).expect(t, "<stdin>:1:1 load-error", "pod.yaml:8:7 duplicate-toleration")
 }
+
+func TestAChartIsNotBlamedForTheCostOfItsTrials(t *testing.T) {
+	t.Parallel()
+	const slowWithAList = "{{ if .Values.tolerations }}{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}{{ end }}"
+	got := execute(chartWith(slowWithAList+chartPod, "tolerations: []\n").write(t), "", "--timeout", "2s", "--notes")
+	contains(t, got.stdout, "note: the chart is not tried with other tolerations than it has", "time limit of 2s", "1 workload")
+	if got.code != 0 {
+		t.Errorf("the exit is %d", got.code)
+	}
+}

@@ -55,6 +55,8 @@ type Job struct {
 // Renderer runs jobs one at a time, and keeps the charts that it has loaded for later ones.
 // It must be used in a worker process, since a template can take any amount of time or memory.
 type Renderer struct {
+	// Trials holds for the job under way.
+	Trials       audit.Trials
 	helm3, helm4 *chart.Cache
 }
 
@@ -128,7 +130,7 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	rescue.auditor = audit.Begin(release, &result)
 	documents := rescue.renderWhatWorks(first, failure)
 	trace.Documents(release, documents)
-	rescue.auditor.Finish(documents)
+	rescue.auditor.Finish(documents, r.Trials)
 	result.MayBeOff = mayBeOff(release, documents)
 	var roots []*tree.Node
 	for _, document := range documents {

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -43,7 +44,7 @@ func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err 
 	id := key(digest.Sum(nil))
 	done, found := r.recall(id, asked.View.Paths)
 	if !found {
-		if done, err = r.Workers.Run(ctx, asked, r.Timeout); err != nil {
+		if done, err = r.work(ctx, asked); err != nil {
 			return result, err
 		}
 		r.save(id, done)
@@ -52,6 +53,16 @@ func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err 
 		r.Workers.memory.keep(id, done)
 	}
 	return result, codec().Decode(done.Result, &result)
+}
+
+// work has a worker do a job. A chart is not at fault if only our own trials of it pass a limit, so it is rendered again without them.
+func (r *Renderer) work(ctx context.Context, asked request) (outcome, error) {
+	done, err := r.Workers.Run(ctx, asked, r.Timeout)
+	if limit, passed := errors.AsType[*worker.LimitError](err); passed && limit.InExtras {
+		asked.SkipsTrials = limit.Reason
+		return r.Workers.Run(ctx, asked, r.Timeout)
+	}
+	return done, err
 }
 
 func (r *Renderer) recall(id key, area []string) (outcome, bool) {

@@ -12,6 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/audit"
 	"github.com/kubetaint/kubetaint/loader/internal/helmfile"
 	"github.com/kubetaint/kubetaint/loader/internal/kustomize"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
@@ -26,6 +27,8 @@ var codec = sync.OnceValue(func() wire.Codec { return wire.New(reflect.TypeFor[t
 type request struct {
 	Job  []byte
 	View vfs.FS
+	// SkipsTrials, if set, is the limit at which the trials of a chart have stopped this job before.
+	SkipsTrials string
 }
 
 // outcome is a worker's answer: a manifest.Result, and all that it depends on beside the job.
@@ -49,7 +52,8 @@ func Serve() {
 	worker.Serve(s.answer)
 }
 
-func (s *server) answer(asked request) (outcome, error) {
+func (s *server) answer(asked request, progress *worker.Progress) (outcome, error) {
+	s.charts.Trials = audit.Trials{SkippedAt: asked.SkipsTrials, SetUnderWay: progress.SetInExtras}
 	var j job
 	if err := codec().Decode(asked.Job, &j); err != nil {
 		return outcome{}, err

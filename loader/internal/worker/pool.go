@@ -15,7 +15,11 @@ import (
 )
 
 // LimitError means that a job passed the deadline or the memory cap, or brought its worker down.
-type LimitError struct{ Reason string }
+type LimitError struct {
+	Reason string
+	// InExtras means that the job was at work that it could do without.
+	InExtras bool
+}
 
 func (e *LimitError) Error() string { return e.Reason }
 
@@ -58,17 +62,21 @@ func (p *Pool[Job, Result]) Run(ctx context.Context, job Job, limit time.Duratio
 		return result, nil
 	}
 	worker.stop()
-	switch crash := worker.stderr.line; {
+	crash := worker.stderr.line
+	passed := &LimitError{InExtras: strings.Contains(crash, inExtras)}
+	switch {
 	case ctx.Err() != nil:
 		return result, ctx.Err()
 	case errors.Is(timed.Err(), context.DeadlineExceeded), strings.HasSuffix(crash, outOfTime):
-		return result, &LimitError{fmt.Sprintf("it passed the time limit of %s", limit)}
+		passed.Reason = fmt.Sprintf("it passed the time limit of %s", limit)
 	case strings.Contains(crash, "memory") || strings.Contains(crash, "stack overflow"):
-		return result, &LimitError{fmt.Sprintf("it passed the memory limit of %d MiB", MaxMemory>>20)}
+		passed.Reason = fmt.Sprintf("it passed the memory limit of %d MiB", MaxMemory>>20)
 	case crash != "":
-		return result, &LimitError{"the renderer crashed: " + crash}
+		passed.Reason = "the renderer crashed: " + crash
+	default:
+		passed.Reason = "the renderer stopped: " + worker.command.ProcessState.String()
 	}
-	return result, &LimitError{"the renderer stopped: " + worker.command.ProcessState.String()}
+	return result, passed
 }
 
 // Close ends the idle workers.

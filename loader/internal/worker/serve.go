@@ -10,13 +10,24 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
 // MaxMemory is the most that one worker may use, in bytes.
 const MaxMemory = 1 << 30
 
-const outOfTime = "out of time"
+// What a worker says as it stops at a limit.
+const (
+	outOfTime = "out of time"
+	inExtras  = "in the extras: "
+)
+
+// Progress is how far a job has come. It is safe for concurrent use.
+type Progress struct{ isInExtras atomic.Bool }
+
+// SetInExtras says whether the job is now at work that it could do without.
+func (p *Progress) SetInExtras(is bool) { p.isInExtras.Store(is) }
 
 // order is a job with the processor time that it may take.
 type order[Job any] struct {
@@ -25,7 +36,7 @@ type order[Job any] struct {
 }
 
 // Serve makes this process a worker: it answers jobs from standard input until that closes, and then exits.
-func Serve[Job, Result any](handle func(Job) (Result, error)) {
+func Serve[Job, Result any](handle func(Job, *Progress) (Result, error)) {
 	results := gob.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr // a library that prints must not corrupt a result
 	log.SetOutput(io.Discard)
@@ -33,7 +44,8 @@ func Serve[Job, Result any](handle func(Job) (Result, error)) {
 	debug.SetMaxStack(MaxMemory / 4)
 	debug.SetMemoryLimit(MaxMemory / 4 * 3)
 	debug.SetGCPercent(400)
-	go watchMemory()
+	progress := &Progress{}
+	go watchMemory(progress)
 
 	// Reading goes on during a job, so that a worker stuck in a render still ends with its parent.
 	jobs := make(chan order[Job])
@@ -47,8 +59,8 @@ func Serve[Job, Result any](handle func(Job) (Result, error)) {
 		}
 	}()
 	for job := range jobs {
-		stop := watchTime(job.Limit)
-		result, err := handle(job.Job)
+		stop := watchTime(job.Limit, progress)
+		result, err := handle(job.Job, progress)
 		stop()
 		if err == nil {
 			err = results.Encode(result)
@@ -61,7 +73,7 @@ func Serve[Job, Result any](handle func(Job) (Result, error)) {
 
 // watchTime ends the process once it has had the processor for so long. It first lets that time pass on the clock too,
 // because on many cores the garbage collector makes the two differ.
-func watchTime(limit time.Duration) (stop func()) {
+func watchTime(limit time.Duration, progress *Progress) (stop func()) {
 	start, done := processorTime(), make(chan struct{})
 	go func() {
 		for left := limit; left > 0; left = limit - (processorTime() - start) {
@@ -71,20 +83,27 @@ func watchTime(limit time.Duration) (stop func()) {
 			case <-time.After(left):
 			}
 		}
-		crash(outOfTime)
+		progress.stopAtLimit(outOfTime)
 	}()
 	return func() { done <- struct{}{} }
 }
 
 // watchMemory polls, because a limit set in the kernel would not work on macOS and Windows.
-func watchMemory() {
+func watchMemory(progress *Progress) {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	for range time.Tick(20 * time.Millisecond) {
 		metrics.Read(samples)
 		if samples[0].Value.Uint64()-samples[1].Value.Uint64() > MaxMemory {
-			crash("out of memory")
+			progress.stopAtLimit("out of memory")
 		}
 	}
+}
+
+func (p *Progress) stopAtLimit(reason string) {
+	if p.isInExtras.Load() {
+		reason = inExtras + reason
+	}
+	crash(reason)
 }
 
 func crash(reason string) {

@@ -13,7 +13,7 @@ const asWorker = "as-worker"
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, asWorker) {
 		// A job waits for that long, as on a busy machine. One of no length never leaves the processor.
-		Serve(func(wait time.Duration) (bool, error) {
+		Serve(func(wait time.Duration, _ *Progress) (bool, error) {
 			for wait == 0 {
 				processorTime()
 			}

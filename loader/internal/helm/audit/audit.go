@@ -32,8 +32,16 @@ func Begin(release *render.Release, result *manifest.Result) *Auditor {
 // Misfilled reports whether a field was found to be filled from the wrong value, which may explain a broken render.
 func (a *Auditor) Misfilled() bool { return a.misfilled }
 
+// Trials governs the renders with values that the user did not give, which may cost far more than the release's own.
+type Trials struct {
+	// SkippedAt, if set, is the limit that they are known to pass.
+	SkippedAt string
+	// SetUnderWay, if set, is told when they begin and end.
+	SetUnderWay func(bool)
+}
+
 // Finish makes the checks that need the release's documents, which must have been traced.
-func (a *Auditor) Finish(documents []*render.Document) {
+func (a *Auditor) Finish(documents []*render.Document, trials Trials) {
 	release, result := a.release, a.result
 	for _, layer := range release.Values.Layers {
 		result.Merge(release.Reader.Losses(layer.Root))
@@ -42,6 +50,23 @@ func (a *Auditor) Finish(documents []*render.Document) {
 	a.findMisspeltReads()
 	noteDormantLists(release, documents, result)
 	result.Objects = append(result.Objects, replacedLists(release)...)
+	switch {
+	case trials.SkippedAt != "":
+		result.Problems = append(result.Problems, model.Problem{
+			Span:    release.Anchor,
+			Message: "the chart is not tried with other tolerations than it has, because in those trials " + trials.SkippedAt,
+			Hint:    "--timeout raises the time limit",
+		})
+		return
+	case trials.SetUnderWay != nil:
+		trials.SetUnderWay(true)
+		defer trials.SetUnderWay(false)
+	}
+	a.runTrials(documents)
+}
+
+func (a *Auditor) runTrials(documents []*render.Document) {
+	release, result := a.release, a.result
 	probes := offeredProbes(release)
 	sites := sitesOf(release, probes)
 	result.Breaks = append(result.Breaks, wrongGuards(release, probes, sites)...)

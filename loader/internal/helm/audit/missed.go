@@ -44,7 +44,29 @@ func missedPods(release *render.Release, asIs, probed trial) (missed []model.Mis
 		}
 	}
 	missed = append(missed, missedByGlobal(release, asIs, examples, missed)...)
-	return append(missed, hooksThatAreOff(release, asIs, examples)...)
+	missed = append(missed, hooksThatAreOff(release, asIs, examples)...)
+	// Where the chart's own pods cannot go to tainted nodes at all, a hook is not what keeps it off them.
+	if onlySubchartsTakeLists(release, asIs, examples, missed) {
+		for i := range missed {
+			missed[i].BlocksInstall = false
+		}
+	}
+	return missed
+}
+
+// onlySubchartsTakeLists reports whether no pod of the top chart takes tolerations, and one that is no hook is missed.
+func onlySubchartsTakeLists(release *render.Release, asIs trial, examples []example, missed []model.MissedPod) bool {
+	isOfTop := func(document *render.Document) bool {
+		return slices.Contains(release.Chart.Templates, document.Template)
+	}
+	if slices.ContainsFunc(examples, func(e example) bool { return isOfTop(e.document) }) {
+		return false
+	}
+	return slices.ContainsFunc(asIs.documents, func(document *render.Document) bool {
+		isHook := document.BlocksInstall() || document.IsTest()
+		isItsPod := func(pod model.MissedPod) bool { return slices.Contains(asIs.objects[document.ID], pod.Object) }
+		return isOfTop(document) && !isHook && slices.ContainsFunc(missed, isItsPod)
+	})
 }
 
 // example is an object that does get tolerations.
@@ -157,6 +179,9 @@ var passthrough = lazy.MustCompile(`(?i)oleration|spec$|overrides$|patch|schedul
 func mayTakeTolerations(release *render.Release, template *chart.File, object *model.Object) bool {
 	reads := release.Chart.Reads()
 	if isUnknown := !reads.PodTemplates[template] || !release.Chart.InTemplate(object.Span); isUnknown {
+		return true
+	}
+	if strings.Contains(template.Text().Content, ".Template.") && reads.HasListInPartial() {
 		return true
 	}
 	first, last := template.DocumentAround(object.Span)
