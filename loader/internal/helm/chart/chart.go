@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -122,11 +123,15 @@ func (c *Chart) LooksAtHelmVersion() bool {
 	return slices.ContainsFunc(c.Templates, looks) || slices.ContainsFunc(c.Subcharts, (*Chart).LooksAtHelmVersion)
 }
 
+var testHook = lazy.MustCompile(`helm\.sh/hook"?: *"?test\b`)
+
 // MakesWorkloads reports whether a template of the chart or a subchart may give a pod, or a resource that an operator makes pods from.
+// The test pod that helm create leaves in every chart does not count.
 func (c *Chart) MakesWorkloads() bool {
 	mayGivePods := func(template *File) bool {
 		content := template.Text().Content
-		if strings.HasSuffix(template.Name, "NOTES.txt") {
+		isOnlyATest := testHook.MatchString(content) && strings.Count(content, "containers") == 1
+		if strings.HasSuffix(template.Name, "NOTES.txt") || isOnlyATest {
 			return false
 		}
 		return strings.Contains(content, "containers") || operators.Mentioned(content) || words.MentionsPlacement(content)
