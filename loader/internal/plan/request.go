@@ -57,6 +57,8 @@ type Request struct {
 	Homes []string
 	// Inputs are the files that feed it, and Consumes those that are from now on judged only through renders.
 	Inputs, Consumes []string
+	// IsEntry keeps it deployed although its asker is a base, which that is only by being part of it.
+	IsEntry bool
 	// Always has it reported even if no input was named.
 	Always bool
 	// ReplacesOthers drops the releases of the same chart that declarations ask for.

@@ -30,7 +30,7 @@ func (p *Plan) settleRoles() {
 		for _, part := range p.Renders {
 			role := bestRole(part.askers)
 			falls := part.Role == Deployed && role != Deployed || part.Role == Partial && role == Base
-			if falls {
+			if falls && !part.IsEntry {
 				part.Role, changed = role, true
 			}
 		}

@@ -25,7 +25,12 @@ func flux(in *input) []plan.Request {
 type fluxFolder struct {
 	declaration
 	path string
+	// isEntry means that the declaration lies in its own folder, and that nothing else deploys that.
+	isEntry bool
 }
+
+// isBase is false for an entry, whose part is a base only because of the build that the entry asks for.
+func (f fluxFolder) isBase() bool { return !f.isEntry && f.declaration.isBase() }
 
 func (f fluxFolder) isBootstrap() bool {
 	return !f.isBase() && (f.Is(deploy.FluxInstance) || f.Name == fluxSystem)
@@ -44,7 +49,6 @@ func (d declaration) isBase() bool { return d.asker.Standing() == plan.Base }
 // kustomizations asks for the folder of each Kustomization, and the one that each FluxInstance syncs.
 func (o *fluxObjects) kustomizations() (requests []plan.Request) {
 	var folders []fluxFolder
-	var bootstrapped, changed []string
 	for d := range o.declarations(deploy.FluxKustomization, deploy.FluxInstance) {
 		if d.Is(deploy.FluxInstance) && !d.Root.Get("spec").Has("sync") {
 			continue
@@ -54,8 +58,13 @@ func (o *fluxObjects) kustomizations() (requests []plan.Request) {
 			requests = append(requests, unseen(d, whyNot))
 			continue
 		}
-		folder := fluxFolder{d, at.folder}
-		folders = append(folders, folder)
+		if folder := (fluxFolder{declaration: d, path: at.folder}); !folder.isInItsOwnBuild() {
+			folders = append(folders, folder)
+		}
+	}
+	o.markEntries(folders)
+	var bootstrapped, changed []string
+	for _, folder := range folders {
 		if folder.isBootstrap() {
 			bootstrapped = append(bootstrapped, folder.path)
 		}
@@ -90,11 +99,14 @@ func (o *fluxObjects) deployKustomization(folder fluxFolder, c *fluxCluster, sha
 		return o.deployFolder(folder.declaration, build)
 	}
 	variables, inputs := o.variables(folder.declaration, c)
+	if variables != nil && !folder.isEntry && !folder.asker.IsDeployed() {
+		variables.Open = true
+	}
 	build.namespace = spec.Scalar("targetNamespace")
 	build.mustBuild = sharesFiles || variables != nil || build.namespace != "" || spec.Has("namePrefix", "nameSuffix")
 	request := o.deployFolder(folder.declaration, build)
 	if overlay, isBuilt := request.Target.(*plan.Overlay); isBuilt {
-		overlay.Variables = variables
+		overlay.Variables, request.IsEntry = variables, folder.isEntry
 		for _, key := range []string{"namePrefix", "nameSuffix"} {
 			if affix := spec.Get(key); affix.Is(tree.String) {
 				overlay.Virtual.Set(key, affix)
@@ -153,7 +165,6 @@ func (o *fluxObjects) variables(d declaration, c *fluxCluster) (variables *deplo
 	if len(variables.Values) == 0 && !variables.Open {
 		return nil, inputs // without a variable, Flux does not even put in the defaults
 	}
-	variables.Open = variables.Open || !d.asker.IsDeployed()
 	slices.Sort(inputs)
 	return variables, slices.Compact(inputs)
 }
