@@ -114,7 +114,8 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 			unrendered.readValues(root)
 		}
 		if loaded != nil {
-			unrendered.readChart(loaded)
+			unrendered.readDefaults(loaded)
+			unrendered.readTemplates(loaded)
 		}
 		return nil, result
 	}

@@ -48,7 +48,7 @@ func (r *rescuer) renderWhatWorks(documents []*render.Document, failure *render.
 			return documents
 		}
 		if !r.dropTemplate(failure) {
-			r.unrendered.readChart(r.release.Chart)
+			r.unrendered.readTemplates(r.release.Chart)
 			r.failed = true
 			return nil
 		}
@@ -122,9 +122,7 @@ func (r *rescuer) dropTemplate(failure *render.Failure) bool {
 		if !isBlamed {
 			r.reportFailure(failure)
 		}
-		for _, layer := range r.release.Values.Layers {
-			r.unrendered.readValues(layer.Root)
-		}
+		r.unrendered.readLayers(r.release)
 	}
 	if failure.Template == nil || dropped[failure.Template] != nil || len(dropped) == maxDropped {
 		return false

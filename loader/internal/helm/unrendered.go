@@ -1,8 +1,13 @@
 package helm
 
 import (
+	"slices"
+
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/render"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
@@ -19,6 +24,24 @@ func newTextReader(reader manifest.Reader, result *manifest.Result) textReader {
 
 func (t textReader) readValues(root *tree.Node) { t.result.Merge(t.reader.Values(root)) }
 
+// readLayers reads the values of a release that does not render. It leaves out the lists that a template takes apart,
+// since their entries need not be written as Kubernetes wants them.
+func (t textReader) readLayers(release *render.Release) {
+	for _, layer := range release.Values.Layers {
+		isTakenApart := func(list model.TolerationList) bool {
+			path := slices.Concat(layer.Prefix, list.Path)
+			return slices.ContainsFunc(release.Chart.Reads().ByPods, func(use flow.Use) bool {
+				return len(use.Path) > len(path)+1 && use.Covers(path) && use.Path[len(path)-1] != flow.Any
+			})
+		}
+		result := t.reader.Values(layer.Root)
+		for _, object := range result.Objects {
+			object.Lists = slices.DeleteFunc(object.Lists, isTakenApart)
+		}
+		t.result.Merge(result)
+	}
+}
+
 func (t textReader) readTemplate(template *chart.File) {
 	if template.Source.Fetched {
 		return
@@ -30,12 +53,18 @@ func (t textReader) readTemplate(template *chart.File) {
 	}
 }
 
-func (t textReader) readChart(c *chart.Chart) {
+func (t textReader) readDefaults(c *chart.Chart) {
 	t.readValues(c.Values)
+	for _, subchart := range c.Subcharts {
+		t.readDefaults(subchart)
+	}
+}
+
+func (t textReader) readTemplates(c *chart.Chart) {
 	for _, template := range c.Templates {
 		t.readTemplate(template)
 	}
 	for _, subchart := range c.Subcharts {
-		t.readChart(subchart)
+		t.readTemplates(subchart)
 	}
 }
