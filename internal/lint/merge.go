@@ -48,6 +48,7 @@ func merge(findings []model.Finding) []model.Finding {
 		kept.Objects = append(kept.Objects, finding.Objects...)
 		kept.FromChange = kept.FromChange || finding.FromChange
 		kept.Related = withWorkload(kept.Related, &finding)
+		kept.Related = withOtherCause(kept, &finding)
 		if finding.Severity == kept.Severity {
 			kept.Clusters = append(kept.Clusters, finding.Clusters...)
 		}
@@ -68,6 +69,18 @@ func merge(findings []model.Finding) []model.Finding {
 		finding.Objects, finding.Clusters = slices.Compact(finding.Objects), slices.Compact(finding.Clusters)
 	}
 	return merged
+}
+
+// withOtherCause adds why a workload has no place in other clusters, where that is not for the reason that is kept.
+func withOtherCause(kept, other *model.Finding) []model.Related {
+	const mostRelated = 6
+	isShown := func(cluster string) bool { return slices.Contains(kept.Clusters, cluster) }
+	isElsewhere := len(other.Clusters) > 0 && !slices.ContainsFunc(other.Clusters, isShown)
+	if other.Rule != model.UnschedulableRule || !isElsewhere || other.Message == kept.Message || len(kept.Related) >= mostRelated {
+		return kept.Related
+	}
+	message := "in cluster " + spell.Join(other.Clusters, "and") + ", " + other.Message
+	return append(slices.Clip(kept.Related), model.Related{Span: other.Span, Message: message})
 }
 
 // withWorkload adds the related place of the workload that a finding was moved from, unless it is there already.

@@ -57,6 +57,8 @@ type input struct {
 	text *tree.Text
 	// rendered holds the documents of a chart, placed in its files.
 	rendered []*tree.Node
+	// isCut means that the text lacks some of the patch's documents, and isLeftOut that it has none.
+	isCut, isLeftOut bool
 }
 
 // Run builds an overlay and reads it. What is remote or missing is left out, and if the rest
@@ -76,14 +78,9 @@ func (o *overlay) buildAndRead() {
 		o.readUnbuilt()
 		return
 	}
-	// Whether a CRD's schema is sound matters only in the overlay that the user has named.
-	var plain variant
-	if !o.Named && !o.Reader.Exhaustive {
-		plain.contents = o.withoutSchemas()
-	}
-	documents, err := o.build(plain)
-	if err != nil && len(plain.contents) > 0 && mayNeedSchemas(err) {
-		documents, err = o.build(variant{})
+	documents, err := o.buildAsItIs()
+	if err != nil && lacksTarget(err) && o.leaveOutOrphans() {
+		documents, err = o.buildAsItIs()
 	}
 	if err != nil {
 		o.reportFailure(err)
@@ -91,6 +88,19 @@ func (o *overlay) buildAndRead() {
 		return
 	}
 	o.read(documents)
+}
+
+func (o *overlay) buildAsItIs() ([]*tree.Node, error) {
+	// Whether a CRD's schema is sound matters only in the overlay that the user has named.
+	var plain variant
+	if !o.Named && !o.Reader.Exhaustive {
+		plain.contents = o.withoutSchemas()
+	}
+	documents, err := o.build(plain)
+	if err != nil && len(plain.contents) > 0 && mayNeedSchemas(err) {
+		return o.build(variant{})
+	}
+	return documents, err
 }
 
 func (o *overlay) readSources() {
@@ -220,7 +230,16 @@ func (o *overlay) rewrite(v variant) map[string][]byte {
 	for _, input := range v.without {
 		dropped[input.item] = true
 	}
-	for input, content := range v.contents {
+	contents := map[*input][]byte{}
+	for _, input := range o.sources {
+		if input.isLeftOut {
+			dropped[input.item] = true
+		} else if input.isCut {
+			contents[input] = []byte(input.text.Content)
+		}
+	}
+	maps.Copy(contents, v.contents)
+	for input, content := range contents {
 		if input.Path == "" {
 			inline[input.Text] = content
 		} else {

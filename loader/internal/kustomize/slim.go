@@ -98,8 +98,7 @@ func (o *overlay) withoutSchemas() map[*input][]byte {
 
 // mayNeedSchemas reports whether a build may have failed because its CRDs were cut down. That changes no name and no plugin.
 func mayNeedSchemas(err error) bool {
-	unrelated := []string{"external plugins disabled", "no matches for Id", "no resource matches strategic merge patch"}
-	return !slices.ContainsFunc(unrelated, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
+	return !lacksTarget(err) && !strings.Contains(err.Error(), "external plugins disabled")
 }
 
 // mayLookIntoCRDs reports whether a JSON patch or a replacement may need more of a CRD than its name.

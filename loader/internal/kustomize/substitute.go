@@ -107,14 +107,23 @@ func expand(line string, variables *deploy.Variables) (expanded string, chief *t
 	return expanded, chief
 }
 
-// unsubstituted notes the variables that are left in an object's tolerations, since its placement is then unknown.
+// unsubstituted notes the variables that are left in an object's tolerations and selectors, since its placement is then unknown.
 func unsubstituted(object *tree.Node) (problems []model.Problem) {
 	for at := range object.All() {
 		isLeft := at.Node.Is(tree.String) && strings.Contains(at.Node.Text, "${")
-		if isLeft && slices.ContainsFunc(at.Path, entry.NamesTolerations) {
-			message := "the files do not give the variables in " + validate.Quote(at.Node.Text) + ", so this toleration is not checked in full"
-			problems = append(problems, model.Problem{Span: at.Node.Span, Message: message})
+		var subject string
+		switch {
+		case !isLeft:
+			continue
+		case slices.ContainsFunc(at.Path, entry.NamesTolerations):
+			subject = "toleration"
+		case slices.Contains(at.Path, "nodeSelector"), slices.Contains(at.Path, "nodeAffinity"):
+			subject = "selector"
+		default:
+			continue
 		}
+		message := "the files do not give the variables in " + validate.Quote(at.Node.Text) + ", so this " + subject + " is not checked in full"
+		problems = append(problems, model.Problem{Span: at.Node.Span, Message: message})
 	}
 	return problems
 }

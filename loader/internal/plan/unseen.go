@@ -29,7 +29,9 @@ func (p *Part) Unseen(contents model.Contents) (unseen []model.Unseen) {
 			add(p.Subject(), problem)
 		}
 	}
-	if len(unseen) > 0 || p.Standing() != Partial {
+	// An overlay that does not build hides its own workloads too, and not only those of what it lacks.
+	isUnbuilt := p.Overlay() != nil && p.Result != nil && p.Result.Unfinished
+	if len(unseen) > 0 && !isUnbuilt || p.Standing() != Partial {
 		return unseen
 	}
 	// What needs no note, such as encrypted values, still keeps workloads out of the tables.

@@ -24,7 +24,8 @@ func flux(in *input) []plan.Request {
 // fluxFolder is a folder of this repository that a declaration deploys.
 type fluxFolder struct {
 	declaration
-	path string
+	// top is that of the repository.
+	path, top string
 	// isEntry means that the declaration lies in its own folder, and that nothing else deploys that.
 	isEntry bool
 }
@@ -58,7 +59,7 @@ func (o *fluxObjects) kustomizations() (requests []plan.Request) {
 			requests = append(requests, unseen(d, whyNot))
 			continue
 		}
-		if folder := (fluxFolder{declaration: d, path: at.folder}); !folder.isInItsOwnBuild() {
+		if folder := (fluxFolder{declaration: d, path: at.folder, top: at.top}); !folder.isInItsOwnBuild() {
 			folders = append(folders, folder)
 		}
 	}
@@ -94,6 +95,7 @@ func (o *fluxObjects) deployKustomization(folder fluxFolder, c *fluxCluster, sha
 		spec = nil // its components are Flux's controllers
 	}
 	build := folderBuild{folder: folder.path, recursive: true, additions: o.withoutMissingComponents(spec, folder.path)}
+	build.skips = o.ignoredBySource(folder, c)
 	if folder.isBase() {
 		// Its variables may be stand-ins for those that an overlay gives.
 		return o.deployFolder(folder.declaration, build)

@@ -39,6 +39,8 @@ type folderBuild struct {
 	folder string
 	// recursive means that a folder without a kustomization is read with its subfolders.
 	recursive bool
+	// skips, if set, says which files of such a folder the tool never sees.
+	skips func(path string) bool
 	// additions holds the lists, such as patches, that the tool appends to the kustomization.
 	additions *tree.Node
 	// namespace, if set, is put on every object.
@@ -103,7 +105,7 @@ func (in *input) resourcesOf(build folderBuild) []string {
 	var paths []string
 	for _, f := range in.Files {
 		inReach := model.Under(build.folder, f.Path) && (build.recursive || filepath.Dir(f.Path) == build.folder)
-		if f.Format != index.YAML || f.Chart != nil || !inReach {
+		if f.Format != index.YAML || f.Chart != nil || !inReach || build.skips != nil && build.skips(f.Path) {
 			continue
 		}
 		path := f.Path

@@ -69,7 +69,7 @@ func (p *Pool[Job, Result]) Run(ctx context.Context, job Job, limit time.Duratio
 		return result, ctx.Err()
 	case errors.Is(timed.Err(), context.DeadlineExceeded), strings.HasSuffix(crash, outOfTime):
 		passed.Reason = fmt.Sprintf("it passed the time limit of %s", limit)
-	case strings.Contains(crash, "memory") || strings.Contains(crash, "stack overflow"):
+	case strings.HasPrefix(crash, "fatal error: ") && (strings.Contains(crash, "memory") || strings.Contains(crash, "stack overflow")):
 		passed.Reason = fmt.Sprintf("it passed the memory limit of %d MiB", MaxMemory>>20)
 	case crash != "":
 		passed.Reason = "the renderer crashed: " + crash
