@@ -50,14 +50,15 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		return nil, err
 	}
 	renderer := &render.Renderer{
-		Index:       files,
-		Workers:     &options.Workers.pool,
-		Checker:     files.FS.Checker(),
-		Afresh:      options.Exhaustive,
-		Store:       renderStore(options),
-		Timeout:     cmp.Or(options.Timeout, 20*time.Second),
-		APIVersions: options.APIVersions,
-		Results:     map[plan.Key]*manifest.Result{},
+		Index:        files,
+		Workers:      &options.Workers.pool,
+		Checker:      files.FS.Checker(),
+		Afresh:       options.Exhaustive,
+		Store:        renderStore(options),
+		Timeout:      cmp.Or(options.Timeout, 20*time.Second),
+		APIVersions:  options.APIVersions,
+		MayHavePools: given.clusters.IsGiven() || files.MayHavePools(),
+		Results:      map[plan.Key]*manifest.Result{},
 	}
 	defer renderer.Store.Trim()
 	asked.Expand = func(set appset.Job) manifest.Result { return renderer.Expand(ctx, set) }

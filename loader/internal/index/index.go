@@ -5,6 +5,7 @@ package index
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/config"
@@ -107,6 +108,17 @@ func (x *Index) Named(path string) bool {
 		}
 	}
 	return x.Targets[string(filepath.Separator)] && filepath.IsAbs(path)
+}
+
+// MayHavePools reports whether the files may declare a pool that workloads are judged against.
+func (x *Index) MayHavePools() bool {
+	isJudged := func(pool *model.Pool) bool { return !pool.Incidental }
+	return len(x.PoolPaths) > 0 || slices.ContainsFunc(x.Files, func(f *File) bool {
+		if f.Result == nil {
+			return f.Topics.Has(manifest.Cluster)
+		}
+		return slices.ContainsFunc(f.Result.Pools, isJudged)
+	})
 }
 
 // IsStream reports whether a path stands for standard input or a pipe.

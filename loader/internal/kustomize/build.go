@@ -28,6 +28,8 @@ type Job struct {
 	Folder string
 	// Named means that the user asked for this very folder, so its being broken is an error.
 	Named bool
+	// MayBePlaced means that there may be pools for its workloads. Else a build that lacks a remote base is not worth mending.
+	MayBePlaced bool
 	// Virtual, if set, stands in for the folder's kustomization, which need not exist.
 	Virtual *tree.Node
 	// Variables, if set, are substituted in what is built.
@@ -79,7 +81,7 @@ func (o *overlay) buildAndRead() {
 		return
 	}
 	documents, err := o.buildAsItIs()
-	if err != nil && lacksTarget(err) && o.leaveOutOrphans() {
+	if err != nil && o.MayBePlaced && lacksTarget(err) && o.leaveOutOrphans() {
 		documents, err = o.buildAsItIs()
 	}
 	if err != nil {

@@ -63,8 +63,18 @@ func (l localNames) mayHave(kind, name string) bool {
 	if _, known := l.byKind[kind]; !known {
 		l.byKind[kind] = l.of(kind)
 	}
-	mayBeRenamed := slices.ContainsFunc(l.Files, func(file *File) bool { return file.Root.Has("namePrefix", "nameSuffix", "transformers") })
-	return slices.ContainsFunc(l.byKind[kind], func(local string) bool { return local == name || mayBeRenamed && strings.Contains(name, local) })
+	mayBeAffix := func(text string) bool {
+		return text == "" || slices.ContainsFunc(l.Files, func(file *File) bool {
+			isIn := func(field string) bool {
+				return file.Root.Has(field) && strings.Contains(text, file.Root.Scalar(field))
+			}
+			return isIn("namePrefix") || isIn("nameSuffix") || file.Root.Has("transformers")
+		})
+	}
+	return slices.ContainsFunc(l.byKind[kind], func(local string) bool {
+		prefix, suffix, found := strings.Cut(name, local)
+		return found && mayBeAffix(prefix) && mayBeAffix(suffix)
+	})
 }
 
 var generatorOf = map[string]string{"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}

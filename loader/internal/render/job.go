@@ -112,6 +112,7 @@ func (r *Renderer) overlayJob(overlay *plan.Overlay, reader manifest.Reader) *ku
 		Variables:    overlay.Variables,
 		Referred:     r.Index.Referred,
 		Named:        r.IsNamed(overlay),
+		MayBePlaced:  r.MayHavePools,
 		Release:      helm.Job{KubeVersion: r.Index.Config.KubeVersion, APIVersions: r.APIVersions, HelmVersion: r.Index.Config.HelmVersion},
 		Copies:       overlay.Copies,
 		Dependencies: overlay.Dependencies,

@@ -35,6 +35,8 @@ type Renderer struct {
 	// Timeout bounds each render.
 	Timeout     time.Duration
 	APIVersions []string
+	// MayHavePools means that the run may come to know a cluster.
+	MayHavePools bool
 	// Results holds all that has been rendered, so that a later plan need not render it again.
 	Results map[plan.Key]*manifest.Result
 }
