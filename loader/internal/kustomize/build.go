@@ -50,7 +50,9 @@ type overlay struct {
 	Closure
 	// sources are the resource files and patches, in the order in which they apply.
 	sources []*input
-	result  manifest.Result
+	// idleReplicas are the items of replicas that name remote workloads.
+	idleReplicas map[*tree.Node]bool
+	result       manifest.Result
 }
 
 // input is a resource file or a patch.
@@ -214,6 +216,7 @@ func (o *overlay) asJSON(built *resource.Resource) ([]byte, error) {
 func (o *overlay) rewrite(v variant) map[string][]byte {
 	files, dropped, inline := map[string][]byte{}, map[*tree.Node]bool{}, map[*tree.Node][]byte{}
 	maps.Copy(dropped, v.dropped)
+	maps.Copy(dropped, o.idleReplicas)
 	for _, reference := range o.References {
 		dropped[reference.item] = dropped[reference.item] || reference.Problem != nil || reference.Role == Chart
 		if reference.Role != Data {
@@ -249,7 +252,10 @@ func (o *overlay) rewrite(v variant) map[string][]byte {
 		}
 	}
 	for _, file := range o.Files {
-		if (o.Virtual == nil || file.Root != o.Virtual) && !slices.ContainsFunc(file.References, func(r Reference) bool { return dropped[r.item] || inline[r.Text] != nil }) {
+		isVirtual := o.Virtual != nil && file.Root == o.Virtual
+		losesReplicas := slices.ContainsFunc(file.Root.Get("replicas").Elements(), func(item *tree.Node) bool { return dropped[item] })
+		isEdited := slices.ContainsFunc(file.References, func(r Reference) bool { return dropped[r.item] || inline[r.Text] != nil })
+		if !isVirtual && !losesReplicas && !isEdited {
 			continue
 		}
 		root := edited(file.Root, dropped, inline)

@@ -11,19 +11,35 @@ import (
 // A patch for an object of a remote base finds no target once that base is left out. That would fail the whole build,
 // and with it every local workload of the overlay, so such patches are left out too.
 
-// lacksTarget reports whether a build failed on a patch that matches no object.
+// lacksTarget reports whether a build failed on a patch, or an item of replicas, that matches no object.
 func lacksTarget(err error) bool {
-	return strings.Contains(err.Error(), "no matches for Id") || strings.Contains(err.Error(), "no resource matches strategic merge patch")
+	phrases := []string{"no matches for Id", "no resource matches strategic merge patch", "does not match a config with the following GVK"}
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
 }
 
-// leaveOutOrphans takes out the patches that can only be for what is remote, and reports whether there were any.
-// They are checked on their own.
-func (o *overlay) leaveOutOrphans() (found bool) {
+var scaledKinds = []string{"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"}
+
+// leaveOutOrphans takes out what can only be meant for remote objects, and reports whether there was any.
+func (o *overlay) leaveOutOrphans() bool {
 	isRemote := func(r Reference) bool { return r.Problem != nil && (r.remote || r.Problem.Unseen != nil) }
 	if !slices.ContainsFunc(o.References, isRemote) {
 		return false
 	}
-	fragments, names := o.Reader, localNames{o, map[string][]string{}}
+	names := localNames{o, map[string][]string{}}
+	o.idleReplicas = map[*tree.Node]bool{}
+	for _, file := range o.Files {
+		for _, item := range file.Root.Get("replicas").Elements() {
+			if !slices.ContainsFunc(scaledKinds, func(kind string) bool { return names.mayHave(kind, item.Scalar("name")) }) {
+				o.idleReplicas[item] = true
+			}
+		}
+	}
+	return o.leaveOutPatches(names) || len(o.idleReplicas) > 0
+}
+
+// leaveOutPatches checks the patches for remote objects on their own, and reports whether there were any.
+func (o *overlay) leaveOutPatches(names localNames) (found bool) {
+	fragments := o.Reader
 	fragments.Fragment = true
 	for _, patch := range o.sources {
 		if patch.Role != Patch || patch.item.Has("target") {
