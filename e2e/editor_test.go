@@ -34,6 +34,7 @@ func TestNeovimWithTheLinesOfTheDocs(t *testing.T) {
 // BenchmarkEditor times the findings after an edit, in a sample of each repository's files.
 func BenchmarkEditor(b *testing.B) {
 	for _, work := range []struct{ name, repository, pattern string }{
+		{"manifests of smana", "smana", "**/helmrelease*.yaml"},
 		{"manifests of operate-first", "operate-first", "**/*deployment*.yaml"},
 		{"manifests of kubeflow", "kubeflow", "{applications,common}/**/*deployment*.yaml"},
 		{"values of prometheus", "prometheus", "charts/*/values.yaml"},

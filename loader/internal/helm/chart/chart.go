@@ -131,7 +131,9 @@ func (c *Chart) MakesWorkloads() bool {
 	mayGivePods := func(template *File) bool {
 		content := template.Text().Content
 		isOnlyATest := testHook.MatchString(content) && strings.Count(content, "containers") == 1
-		if strings.HasSuffix(template.Name, "NOTES.txt") || isOnlyATest {
+		definitions := strings.Count(content, "\nkind: CustomResourceDefinition")
+		isOnlyCRDs := definitions > 0 && definitions == strings.Count(content, "\nkind:")
+		if strings.HasSuffix(template.Name, "NOTES.txt") || isOnlyATest || isOnlyCRDs {
 			return false
 		}
 		return strings.Contains(content, "containers") || operators.Mentioned(content) || words.MentionsPlacement(content)
