@@ -22,7 +22,7 @@ func MergeBase(top, name string) (*Revision, error) {
 	if err != nil {
 		return nil, &RevisionError{name, err}
 	}
-	return &Revision{Top: top, Commit: base.hash.String()}, nil
+	return &Revision{Top: top, Commit: base.hash.String(), repository: r}, nil
 }
 
 // reach says from where a commit can be reached.

@@ -35,6 +35,15 @@ type Revision struct {
 	lacked error
 }
 
+// Sparing returns the revision with other spare paths. It hands over its open repository, whose packs are slow to open.
+func (r *Revision) Sparing(paths []string) *Revision {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	other := &Revision{Top: r.Top, Commit: r.Commit, Spare: paths, repository: r.repository}
+	r.repository, r.trees = nil, nil
+	return other
+}
+
 // Equal reports whether another revision, which may be nil, has the same files.
 func (r *Revision) Equal(other *Revision) bool {
 	return other != nil && r.Top == other.Top && r.Commit == other.Commit && slices.Equal(r.Spare, other.Spare)
@@ -83,11 +92,14 @@ func (r *Revision) Root() (Entry, error) {
 		if err != nil {
 			return Entry{}, err
 		}
-		commit, err := repository.commit(plumbing.NewHash(r.Commit))
+		r.repository = repository
+	}
+	if r.trees == nil {
+		commit, err := r.repository.commit(plumbing.NewHash(r.Commit))
 		if err != nil {
 			return Entry{}, err
 		}
-		r.repository, r.root, r.trees = repository, commit.tree, map[plumbing.Hash][]Entry{}
+		r.root, r.trees = commit.tree, map[plumbing.Hash][]Entry{}
 	}
 	return Entry{Type: fs.ModeDir, hash: r.root}, nil
 }

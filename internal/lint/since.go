@@ -26,7 +26,7 @@ func (e BaseError) Error() string { return "the base revision cannot be checked:
 
 // LoadBase reads what a group's paths held in the base revision, with the configuration that they had there.
 func (g *Group) LoadBase(ctx context.Context, options Options) (*Group, error) {
-	revision := &git.Revision{Top: options.Since.Base.Top, Commit: options.Since.Base.Commit, Spare: g.givenFiles(options)}
+	revision := options.Since.Base.Sparing(g.givenFiles(options))
 	base := &Group{Options: g.Options, Input: &model.Input{}}
 	base.Revision, base.Edited, base.Documents = revision, nil, options.Documents
 	if g.Root != "" && !view(base.Options).Exists(g.Root) {
