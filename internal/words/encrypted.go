@@ -21,5 +21,5 @@ func IsCiphertext(content string) bool {
 
 // IsEncrypted reports whether a file is encrypted whole or, as SOPS does it, value by value.
 func IsEncrypted(content string) bool {
-	return IsCiphertext(content) || strings.Contains(content, "ENC[AES256_GCM,") && strings.Contains(content, "sops")
+	return IsCiphertext(content) || Contains(content, "ENC[AES256_GCM,") && Contains(content, "sops")
 }

@@ -17,7 +17,7 @@ const (
 )
 
 // HasTolerationsKey reports whether text has a YAML key that ends in "tolerations".
-func HasTolerationsKey(text string) bool { return strings.Contains(text, tolerationsKeyStem) }
+func HasTolerationsKey(text string) bool { return Contains(text, tolerationsKeyStem) }
 
 // FromLastTolerationsKey returns text from within its last such key on, or all of it if it has none.
 func FromLastTolerationsKey(text string) string {
@@ -25,32 +25,32 @@ func FromLastTolerationsKey(text string) string {
 }
 
 // MentionsTolerations looks for the plural, which names a list.
-func MentionsTolerations(text string) bool { return strings.Contains(text, tolerationsStem) }
+func MentionsTolerations(text string) bool { return Contains(text, tolerationsStem) }
 
 // MentionsToleration looks for the singular or the plural.
-func MentionsToleration(text string) bool { return strings.Contains(text, tolerationStem) }
+func MentionsToleration(text string) bool { return Contains(text, tolerationStem) }
 
 // MentionsTolerating looks for any form of the word, "tolerate" included.
-func MentionsTolerating(text string) bool { return strings.Contains(text, tolerateStem) }
+func MentionsTolerating(text string) bool { return Contains(text, tolerateStem) }
 
 // MayMentionToleration also accepts a word whose end is misspelt.
-func MayMentionToleration(text string) bool { return strings.Contains(text, misspeltStem) }
+func MayMentionToleration(text string) bool { return Contains(text, misspeltStem) }
 
 // MentionsTaint looks for the word as keys spell it: "taints" or "nodeTaints".
 func MentionsTaint(text string) bool {
-	return MentionsLowercaseTaint(text) || strings.Contains(text, "Taint")
+	return MentionsLowercaseTaint(text) || Contains(text, "Taint")
 }
 
 // MentionsLowercaseTaint looks for the word as commands and their flags spell it.
-func MentionsLowercaseTaint(text string) bool { return strings.Contains(text, "taint") }
+func MentionsLowercaseTaint(text string) bool { return Contains(text, "taint") }
 
 // MentionsTaintInAnyCase also finds the word in the names of shell variables.
 func MentionsTaintInAnyCase(text string) bool { return MentionsLowercaseTaint(strings.ToLower(text)) }
 
 // MayMentionTaint also accepts a word whose start is misspelt, and so "maintainer" too.
-func MayMentionTaint(text string) bool { return strings.Contains(text, taintStem) }
+func MayMentionTaint(text string) bool { return Contains(text, taintStem) }
 
 // MentionsPlacement looks for what decides where a pod runs: tolerations, a node selector or affinity.
 func MentionsPlacement(text string) bool {
-	return MentionsToleration(text) || strings.Contains(text, nodeSelectorStem) || strings.Contains(text, affinityStem)
+	return MentionsToleration(text) || Contains(text, nodeSelectorStem) || Contains(text, affinityStem)
 }

@@ -88,8 +88,8 @@ func (x *Index) read(f *File) error {
 func (x *Index) learn(f *File, text *tree.Text) {
 	content := text.Content
 	f.mayHoldSettings = f.Format == YAML && f.Chart == nil && mayHoldSettings(content)
-	f.MaySuppress = strings.Contains(content, "kubetaint:ignore") || strings.Contains(content, manifest.IgnoreAnnotation)
-	f.OpenShift = f.Chart == nil && strings.Contains(content, "openshift.io/") && openShiftAPI.MatchString(content)
+	f.MaySuppress = words.Contains(content, "kubetaint:ignore") || words.Contains(content, manifest.IgnoreAnnotation)
+	f.OpenShift = f.Chart == nil && words.Contains(content, "openshift.io/") && openShiftAPI.MatchString(content)
 	f.refersTo = referredNames(content)
 	f.MayDefine = operators.MayDefine(content)
 	f.Helmfile = !f.Consumed && !x.IsStream(f.Path) && helmfile.IsState(f.Path, content)

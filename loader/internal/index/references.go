@@ -27,7 +27,7 @@ var (
 // referredNames returns the names that Flux may take values or variables from. It goes by words, because
 // a reference may stand in a patch, and errs towards more.
 func referredNames(content string) (names []string) {
-	if !strings.Contains(content, "valuesFrom") && !strings.Contains(content, "substituteFrom") {
+	if !words.Contains(content, "valuesFrom") && !words.Contains(content, "substituteFrom") {
 		return nil
 	}
 	for document := range strings.SplitSeq(content, "\n---") {
@@ -97,13 +97,13 @@ func (x *Index) readReferred(f *File, text *tree.Text) {
 }
 
 func mayHoldSettings(content string) bool {
-	if !strings.Contains(content, "Secret") && !strings.Contains(content, "ConfigMap") && !strings.Contains(content, "Generator") {
+	if !words.Contains(content, "Secret") && !words.Contains(content, "ConfigMap") && !words.Contains(content, "Generator") {
 		return false
 	}
 	isOfKind := tree.MentionsKind(content, func(kind string) bool {
 		return kind == "ConfigMap" || kind == "Secret" || kind == "SealedSecret"
 	})
-	return isOfKind || strings.Contains(content, "configMapGenerator") || strings.Contains(content, "secretGenerator")
+	return isOfKind || words.Contains(content, "configMapGenerator") || words.Contains(content, "secretGenerator")
 }
 
 func (x *Index) mayBeReferred(content string) bool {

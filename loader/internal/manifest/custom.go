@@ -69,7 +69,7 @@ func (r resource) guessedPods() (pods []model.Pod) {
 // namesDefaults reports whether a key suggests settings for all of a resource's parts.
 func namesDefaults(key string) bool {
 	key = strings.ToLower(key)
-	return key == "all" || containsAny(key, "global", "default", "common", "shared", "base")
+	return key == "all" || words.ContainsAny(key, "global", "default", "common", "shared", "base")
 }
 
 func isSwitchedOff(node *tree.Node) bool {

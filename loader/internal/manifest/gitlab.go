@@ -6,6 +6,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
@@ -53,7 +54,7 @@ func runnerLists(text *tree.Text) (lists []model.TolerationList) {
 			root, _ := pools.ParseTOML(line) // a table that goes on over more lines is not read
 			lists[len(lists)-1].Entries = runnerEntries(root.Get(runnerKey))
 		case table != "runners.kubernetes."+runnerKey:
-		case !containsAny(line.Content, "=", ":"):
+		case !words.ContainsAny(line.Content, "=", ":"):
 			table = "" // the end of a here-document
 		default:
 			for _, found := range runnerLine(line) {
@@ -70,7 +71,7 @@ func runnerLine(line *tree.Text) []model.Toleration {
 	switch {
 	case fault == nil:
 		return runnerEntries(root)
-	case tree.HasPlaceholder(line.Content), containsAny(line.Content, `\`, `"""`, "'''"):
+	case tree.HasPlaceholder(line.Content), words.ContainsAny(line.Content, `\`, `"""`, "'''"):
 		return []model.Toleration{model.UnknownToleration(line.Whole())}
 	}
 	defect := model.Defect{Span: line.Whole(), Message: "this line of " + runnerKey + " is not TOML", Hint: entry.RunnerForm}

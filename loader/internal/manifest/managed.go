@@ -6,6 +6,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 func tolerating(key, effect, seconds string) model.Toleration {
@@ -63,7 +64,7 @@ var addonKinds = []struct{ group, kind, path, name, configuration string }{
 
 // mentionsAddon reports whether a document may install an add-on that is known.
 func mentionsAddon(content string) bool {
-	return containsAny(content, "eks.services.k8s.aws/", "eks.aws.upbound.io/", "eks.aws.m.upbound.io/") && containsAny(content, "Addon")
+	return words.ContainsAny(content, "eks.services.k8s.aws/", "eks.aws.upbound.io/", "eks.aws.m.upbound.io/") && words.Contains(content, "Addon")
 }
 
 // installedAddons returns the add-ons that an object installs.

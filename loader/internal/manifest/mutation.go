@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -32,7 +31,7 @@ var mutators = []mutator{
 }
 
 func mentionsMutator(content string) bool {
-	return slices.ContainsFunc(mutators, func(m mutator) bool { return strings.Contains(content, m.group+"/") })
+	return slices.ContainsFunc(mutators, func(m mutator) bool { return words.Contains(content, m.group+"/") })
 }
 
 func mutatorOf(object *model.Object) *mutator {

@@ -2,10 +2,10 @@ package manifest
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // monitoringConfigs has the namespace of each ConfigMap that OpenShift's monitoring operator reads.
@@ -16,7 +16,7 @@ var monitoringConfigs = map[string]string{
 
 // mayPlaceMonitoring reports whether a document may be such a ConfigMap, with a say in where pods run.
 func mayPlaceMonitoring(content string) bool {
-	return strings.Contains(content, "-monitoring-config") && containsAny(content, "nodeSelector", "tolerations")
+	return words.Contains(content, "-monitoring-config") && words.ContainsAny(content, "nodeSelector", "tolerations")
 }
 
 // monitoringComponents returns a pod for each part of OpenShift's monitoring that a ConfigMap places.

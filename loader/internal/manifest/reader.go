@@ -7,6 +7,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
@@ -98,7 +99,7 @@ var sourceComment = lazy.MustCompile(`(?m)^# Source: (\S+)`)
 
 // Wants reports whether a document is worth parsing.
 func (r Reader) Wants(content string) bool {
-	if strings.Contains(content, "containers") && !isNeverRead(content) {
+	if words.Contains(content, "containers") && !isNeverRead(content) {
 		return true // the commonest answer, without the whole survey
 	}
 	return surveyDocument(content) != 0 || r.Exhaustive && !hasKindLine(content, "Secret") || r.Whole && !hasKindLine(content, "CustomResourceDefinition")
@@ -113,7 +114,7 @@ func (r Reader) Text(text *tree.Text) Result {
 			continue
 		}
 		reader := r
-		if r.Via == "" && strings.Contains(content, "# Source: ") {
+		if r.Via == "" && words.Contains(content, "# Source: ") {
 			if match := sourceComment.FindStringSubmatch(content); match != nil {
 				reader.Via = match[1]
 			}
@@ -187,7 +188,7 @@ func (r Reader) unparsed(document tree.Document, err *tree.Error) Result {
 			result.Problems = append(result.Problems, problem)
 		}
 		return result
-	case !problem.Broken && (!topics.Has(Workloads|Cluster|Deployers) || !strings.Contains(content, "apiVersion")):
+	case !problem.Broken && (!topics.Has(Workloads|Cluster|Deployers) || !words.Contains(content, "apiVersion")):
 		return Result{}
 	default:
 		problem.Hint = "mend the syntax; until then nothing in this document is checked"

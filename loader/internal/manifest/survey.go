@@ -45,10 +45,10 @@ func Survey(text *tree.Text) Topics {
 
 // isClusterSecret reports whether a document may be a Secret that registers a cluster with Argo CD.
 func isClusterSecret(content string) bool {
-	if !strings.Contains(content, deploy.ArgoSecretType) || !clusterSecretLabel.MatchString(content) {
+	if !words.Contains(content, deploy.ArgoSecretType) || !clusterSecretLabel.MatchString(content) {
 		return false
 	}
-	return hasKindLine(content, "Secret") || strings.Contains(content, `"kind":"Secret"`) && !strings.Contains(content, `"items":`)
+	return hasKindLine(content, "Secret") || words.Contains(content, `"kind":"Secret"`) && !words.Contains(content, `"items":`)
 }
 
 var clusterSecretLabel = lazy.MustCompile(regexp.QuoteMeta(deploy.ArgoSecretType) + `["']?: *["']?cluster\b`)
@@ -73,7 +73,7 @@ func surveyDocument(content string) Topics {
 
 func surveyWords(content string) Topics {
 	var topics Topics
-	if containsAny(content, "containers") || mentionsAddon(content) || mayPlaceMonitoring(content) || operators.Mentioned(content) {
+	if words.Contains(content, "containers") || mentionsAddon(content) || mayPlaceMonitoring(content) || operators.Mentioned(content) {
 		topics |= Workloads
 	}
 	if words.MentionsTolerating(content) || words.MentionsTaint(content) || hasMisspeltKey(content) {
@@ -82,7 +82,7 @@ func surveyWords(content string) Topics {
 	if pools.Mentioned(content) || bearsOnOtherPods(content, topics) {
 		topics |= Cluster
 	}
-	if containsAny(content, "PersistentVolume", "StorageClass") && tree.MentionsKind(content, isStorageKind) {
+	if words.ContainsAny(content, "PersistentVolume", "StorageClass") && tree.MentionsKind(content, isStorageKind) {
 		topics |= Storage
 	}
 	if namesDeployer(content) {
@@ -95,19 +95,19 @@ func surveyWords(content string) Topics {
 var deployerVersion = lazy.MustCompile(`(\.fluxcd\.io|fluxcd\.controlplane\.io|helm\.cattle\.io|argoproj\.io)\\?/(v\d|\{\{|\$)`)
 
 func namesDeployer(content string) bool {
-	isLikely := containsAny(content, "fluxcd.", "helm.cattle.io") || containsAny(content, "argoproj.io") && containsAny(content, "Application")
+	isLikely := words.ContainsAny(content, "fluxcd.", "helm.cattle.io") || words.Contains(content, "argoproj.io") && words.Contains(content, "Application")
 	return isLikely && deployerVersion.MatchString(content)
 }
 
 // bearsOnOtherPods reports whether a document may give pods tolerations or a selector, or runs a command that taints.
 func bearsOnOtherPods(content string, topics Topics) bool {
-	if strings.Contains(content, defaultComputeClass) || tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
+	if words.Contains(content, defaultComputeClass) || tree.MentionsKind(content, func(kind string) bool { return kind == "RuntimeClass" }) {
 		return true
 	}
 	if !topics.Has(Entries) {
 		return false
 	}
-	return strings.Contains(content, defaultTolerations) || mentionsMutator(content) ||
+	return words.Contains(content, defaultTolerations) || mentionsMutator(content) ||
 		topics.Has(Workloads) && (runsTaintCommand(content) || operators.MentionsPartner(content))
 }
 
@@ -150,24 +150,15 @@ func hasTaintArgument(line string) bool {
 	}
 }
 
-func containsAny(content string, words ...string) bool {
-	for _, word := range words {
-		if strings.Contains(content, word) {
-			return true
-		}
-	}
-	return false
-}
-
 // hasKindLine reports whether a document is plainly of a kind. Where a "---" was forgotten, the last kind wins.
 func hasKindLine(content, kind string) bool {
-	before, after, found := strings.Cut(content, "kind: "+kind)
+	before, after, found := words.Cut(content, "kind: "+kind)
 	opensLine := before == "" || strings.HasSuffix(before, "\n")
 	endsLine := after == "" || after[0] == '\n' || after[0] == '\r'
 	if !found || !opensLine || !endsLine {
 		return false
 	}
-	return !containsAny(after, "\nkind", "\n\"kind", "\n'kind") || hasKindLine(after, kind)
+	return !words.ContainsAny(after, "\nkind", "\n\"kind", "\n'kind") || hasKindLine(after, kind)
 }
 
 func hasMisspeltKey(content string) bool {
@@ -193,5 +184,5 @@ var alias = lazy.MustCompile(`\*[\w-]+\s*([,\]}]|\r?\n|$)`)
 
 // HasAliases reports whether a document may use YAML aliases.
 func HasAliases(content string) bool {
-	return strings.Contains(content, " &") && !hasKindLine(content, "CustomResourceDefinition") && alias.MatchString(content)
+	return words.Contains(content, " &") && !hasKindLine(content, "CustomResourceDefinition") && alias.MatchString(content)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 var comment = lazy.MustCompile(`(?m)(^|\s)(#|//).*`)
@@ -16,7 +17,7 @@ func IsLoadError(content string, fault *tree.Error) bool {
 
 // IsLoadErrorInHCL is IsLoadError for Terraform, in which "${" and "%{" belong to the language.
 func IsLoadErrorInHCL(content string, fault *tree.Error) bool {
-	return isLoadError(content, fault, func(content string) bool { return containsAny(withoutComments(content), "{{", "{%", "<%") })
+	return isLoadError(content, fault, func(content string) bool { return words.ContainsAny(withoutComments(content), "{{", "{%", "<%") })
 }
 
 func isLoadError(content string, fault *tree.Error, isTemplated func(string) bool) bool {
@@ -31,7 +32,7 @@ func isTemplated(content string) bool {
 		return true
 	}
 	content = withoutComments(content)
-	if containsAny(content, "{{", "{%", "<%", "%{ ", "%{~") {
+	if words.ContainsAny(content, "{{", "{%", "<%", "%{ ", "%{~") {
 		return true
 	}
 	// Substitutions are common in plain manifests too, so they must be the cause.

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // wholeLine matches a placeholder that a script replaces with whole lines: $NAME, $(command), __NAME__, <NAME> or NAME_HERE.
@@ -19,7 +20,7 @@ var (
 
 // hasCommentedActions recognises templates that hide their conditions in comments, and so parse as YAML.
 func hasCommentedActions(content string) bool {
-	return containsAny(content, "# {", "#{", "#@ ") && commentedAction.MatchString(content)
+	return words.ContainsAny(content, "# {", "#{", "#@ ") && commentedAction.MatchString(content)
 }
 
 // lineRole is what a line that holds only actions does.

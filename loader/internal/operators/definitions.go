@@ -6,12 +6,13 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 const definitionKind = "CustomResourceDefinition"
 
 // MayDefine reports whether a text may hold a CRD.
-func MayDefine(content string) bool { return strings.Contains(content, definitionKind) }
+func MayDefine(content string) bool { return words.Contains(content, definitionKind) }
 
 // Definitions answers from CRDs. It reads no text until it is asked, and parses only the CRDs of the kinds asked about.
 type Definitions struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // Kind is a row of the table: one or more kinds of a group that are laid out alike.
@@ -109,7 +110,7 @@ func MentionsPartner(content string) bool {
 
 func mentions(content string, lists func(kind *Kind, name string) bool) bool {
 	for rest := content; ; {
-		_, after, found := strings.Cut(rest, "apiVersion")
+		_, after, found := words.Cut(rest, "apiVersion")
 		if !found {
 			return false
 		}

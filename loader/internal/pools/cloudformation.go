@@ -65,7 +65,7 @@ func makesUnreadGroup(group, resources *tree.Node) bool {
 	if words.MentionsTaintInAnyCase(data) {
 		return false
 	}
-	return mentions(data, "eks/bootstrap.sh", "node.eks.aws") || holdsText(group.Get("Tags"), "kubernetes.io/cluster/")
+	return words.ContainsAny(data, "eks/bootstrap.sh", "node.eks.aws") || holdsText(group.Get("Tags"), "kubernetes.io/cluster/")
 }
 
 // launchUserData returns the text inside a launch template's Fn::Base64 and Fn::Sub.

@@ -7,6 +7,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 const (
@@ -87,7 +88,7 @@ func (b *builder) machineGroup(root, template *tree.Node) draft {
 
 // isManagedPool reports whether an infrastructure object is a cloud's own pool, which has its own taints.
 func isManagedPool(reference *tree.Node) bool {
-	return mentions(reference.Scalar("kind"), "ManagedMachinePool", "ROSAMachinePool")
+	return words.ContainsAny(reference.Scalar("kind"), "ManagedMachinePool", "ROSAMachinePool")
 }
 
 // uses refers to a bootstrap, control-plane or infrastructure object. None of those uses another, so there are no cycles.

@@ -13,21 +13,19 @@ import (
 
 // InScript reports whether a script may set or remove taints, or make a pool.
 func InScript(content string) bool {
-	return mentions(content, "taint", "Taint", "bootstrap.sh", "node-pools", "nodepool", "-nodegroup") || MakesNodes(content)
+	return words.ContainsAny(content, "taint", "Taint", "bootstrap.sh", "node-pools", "nodepool", "-nodegroup") || MakesNodes(content)
 }
 
 // MakesNodes reports whether a script names a command that makes nodes, or a flag that has them made on demand.
 func MakesNodes(content string) bool {
-	return mentions(content, nodeMakingWords...) || namesUnreadCommand(content)
+	return words.ContainsAny(content, nodeMakingWords...) || namesUnreadCommand(content)
 }
 
 func namesUnreadCommand(content string) bool {
 	return slices.ContainsFunc(unreadCommands, func(unread unreadCommand) bool {
-		return strings.Contains(content, unread.program) && mentions(content, unread.subcommands...)
+		return strings.Contains(content, unread.program) && words.ContainsAny(content, unread.subcommands...)
 	})
 }
-
-func mentions(content string, words ...string) bool { return containsAny(content, words) }
 
 // Script returns the pools and the taints that a script's commands give. owner is the object that runs it, if any.
 func Script(script shell.Script, owner *model.Object) model.Contents {

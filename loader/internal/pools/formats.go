@@ -7,6 +7,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/validate"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/entry"
 )
 
@@ -123,7 +124,7 @@ func mentionsKindless(content string) bool {
 // hasWord passes over a longer name in snake case, such as the metric kube_node_info for the group kube_node.
 func hasWord(content, word string) bool {
 	for {
-		_, after, found := strings.Cut(content, word)
+		_, after, found := words.Cut(content, word)
 		if !found || !strings.HasPrefix(after, "_") {
 			return found
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -69,27 +71,28 @@ func resourceReader(resourceType string) func(*builder, *tree.Node) {
 func Declares(resourceType string) bool { return resourceReader(resourceType) != nil }
 
 var (
-	// typeName matches a type of resource in either syntax, and many other words.
-	typeName     = lazy.MustCompile(`\bresource\s+"?(\w+)|"(\w+_\w+)"\s*:`)
-	moduleSource = lazy.MustCompile(`\bsource"?\s*[=:]\s*"([^".][^"]*)"`)
+	// Each starts with plain text, which makes a search many times faster. jsonType matches many other words too.
+	blockType    = lazy.MustCompile(`resource\s+"?(\w+)`)
+	jsonType     = lazy.MustCompile(`"(\w+_\w+)"\s*:`)
+	moduleSource = lazy.MustCompile(`source"?\s*[=:]\s*"([^".][^"]*)"`)
 )
 
 // InTerraform reports whether a Terraform file may declare a pool.
 func InTerraform(content string) bool {
-	if words.MentionsTaint(content) || strings.Contains(content, karpenter) || containsAny(content, nodeArguments) || runsNodeCommand(content) {
+	if words.MentionsTaint(content) || strings.Contains(content, karpenter) || words.ContainsAny(content, nodeArguments...) || runsNodeCommand(content) {
 		return true
 	}
-	for _, match := range typeName.FindAllStringSubmatch(content, -1) {
-		if Declares(cmp.Or(match[1], match[2])) {
-			return true
-		}
-	}
-	for _, match := range moduleSource.FindAllStringSubmatch(content, -1) {
-		if moduleReader(match[1]) != nil || namesNodeModule(match[1]) {
-			return true
-		}
-	}
-	return false
+	makesNodes := func(source string) bool { return moduleReader(source) != nil || namesNodeModule(source) }
+	return captures(blockType, content, Declares) || captures(jsonType, content, Declares) || captures(moduleSource, content, makesNodes)
+}
+
+// captures reports whether a match, other than one within a longer name, has a wanted text as its group.
+func captures(pattern *lazy.Regexp, content string, isWanted func(string) bool) bool {
+	return slices.ContainsFunc(pattern.FindAllStringSubmatchIndex(content, -1), func(match []int) bool {
+		before, _ := utf8.DecodeLastRuneInString(content[:match[0]])
+		isWithinName := before == '_' || unicode.IsLetter(before) || unicode.IsDigit(before)
+		return !isWithinName && isWanted(content[match[2]:match[3]])
+	})
 }
 
 func resourceBuilder(resource Resource) *builder {
@@ -131,7 +134,7 @@ func otherResource(b *builder, body *tree.Node) {
 		b.fragment(at.Node)
 		makesNodes = makesNodes || runsNodeCommand(at.Node.Text)
 	}
-	if makesNodes && len(b.Pools) == 0 && !containsAny(b.owner.Kind, userDataHolders) {
+	if makesNodes && len(b.Pools) == 0 && !words.ContainsAny(b.owner.Kind, userDataHolders...) {
 		b.unlisted("", b.span)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // This file knows the Terraform that plainly makes nodes and is not read. Each gives an unknown pool,
@@ -157,11 +158,7 @@ func asksForNodes(arguments *tree.Node) bool {
 	return false
 }
 
-func runsNodeCommand(script string) bool { return containsAny(script, nodeCommands) }
-
-func containsAny(text string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
+func runsNodeCommand(script string) bool { return words.ContainsAny(script, nodeCommands...) }
 
 // Release returns an unknown pool for a helm_release that installs Karpenter.
 func Release(resource Resource) model.Contents {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/shell"
 )
 
@@ -86,9 +87,9 @@ func isTalhelper(root *tree.Node) bool {
 }
 
 // holdsText reports whether a key or a string at or below a node contains one of the words.
-func holdsText(node *tree.Node, words ...string) bool {
+func holdsText(node *tree.Node, wanted ...string) bool {
 	for at := range node.All() {
-		if mentions(at.Node.Text, words...) || mentions(at.Name(), words...) {
+		if words.ContainsAny(at.Node.Text, wanted...) || words.ContainsAny(at.Name(), wanted...) {
 			return true
 		}
 	}

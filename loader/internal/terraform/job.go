@@ -4,7 +4,6 @@ package terraform
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -94,19 +93,19 @@ var (
 
 // Survey finds the topics of a file, and the local modules that it calls, without parsing it.
 func Survey(content string) (topics manifest.Topics, modules []string) {
-	if pools.InTerraform(content) || strings.Contains(content, planKey) {
+	if pools.InTerraform(content) || words.Contains(content, planKey) {
 		topics |= manifest.Cluster
 	}
-	if words.MentionsTolerating(content) || strings.Contains(content, "helm_release") && strings.Contains(content, "templatefile") {
+	if words.MentionsTolerating(content) || words.Contains(content, "helm_release") && words.Contains(content, "templatefile") {
 		topics |= manifest.Entries
 	}
 	if manifestType.MatchString(content) {
 		topics |= manifest.Workloads | manifest.Entries | manifest.Cluster
 	}
-	if strings.Contains(content, addonResource) || strings.Contains(content, "eks-blueprints-addons") {
+	if words.Contains(content, addonResource) || words.Contains(content, "eks-blueprints-addons") {
 		topics |= manifest.Workloads
 	}
-	if strings.Contains(content, "helm_release") {
+	if words.Contains(content, "helm_release") {
 		topics |= manifest.Deployers
 	}
 	for _, match := range localSource.FindAllStringSubmatch(content, -1) {
