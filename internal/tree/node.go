@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // Kind is the type of a node.
@@ -181,12 +182,21 @@ func (n *Node) Empty() bool {
 	return n.Is(Null) || n.Kind != Unknown && n.Text == "" && len(n.Items) == 0 && len(n.Pairs) == 0
 }
 
-var placeholder = lazy.MustCompile(`\$[{(\w]|\{\{|\{%|<%|\(\(|^ENC\[|^<[\w .-]+>$|__[A-Z][A-Z_]+__|^%[A-Z_]+%$|^@[A-Z_]+@$`)
+// The forms of a placeholder are apart, because a long text is searched quickly only for a pattern that starts with plain text.
+var (
+	templateOpeners  = []string{"{{", "{%", "<%", "(("}
+	variable         = lazy.MustCompile(`\$[{(\w]`)
+	underscoredName  = lazy.MustCompile(`__[A-Z][A-Z_]+__`)
+	wholePlaceholder = lazy.MustCompile(`^(ENC\[|<[\w .-]+>$|%[A-Z_]+%$|@[A-Z_]+@$)`)
+)
 
 // HasPlaceholder reports whether another tool will substitute part of the text.
 func HasPlaceholder(text string) bool {
-	mayHave := strings.ContainsAny(text, "${<([%@") || strings.Contains(text, "__")
-	return mayHave && placeholder.MatchString(text)
+	if mayHave := strings.ContainsAny(text, "${<([%@") || strings.Contains(text, "__"); !mayHave {
+		return false
+	}
+	return words.ContainsAny(text, templateOpeners...) || variable.MatchString(text) ||
+		underscoredName.MatchString(text) || wholePlaceholder.MatchString(text)
 }
 
 // Undecided reports whether the node is unknown or is a string with a placeholder in it.

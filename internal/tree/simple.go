@@ -2,16 +2,25 @@ package tree
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
-// simpleReader reads the YAML that most manifests keep to: ASCII, block maps and lists, and scalars on one line.
-// It is several times faster than the library, and gives up on anything else, valid or not. A fuzz test holds the two together.
+// deepest is the most levels that a simpleReader reads itself.
+const deepest = 64
+
+// simpleReader reads the YAML that most manifests keep to: block maps and lists, and ASCII scalars on one line. It is several
+// times faster than the library, to which it leaves any other field, valid or not. A fuzz test holds the two together.
 type simpleReader struct {
 	text *Text
+	// end is the offset of the document's end, and lineStart that of the current line.
+	end, lineStart int
+	// spare is how many more bytes the library may be given, before it had better read the whole document.
+	spare int
 	// rest is the current line from column on, and unread the lines after it. At the end, column is -1.
 	rest, unread string
 	line, column int
@@ -28,12 +37,10 @@ func parseSimple(d Document, arena *Arena) *Node {
 	if d.Text.mapping != nil || !d.Text.whole.IsZero() || d.Start > 0 && d.Text.Content[d.Start-1] != '\n' {
 		return nil
 	}
-	for i := range len(content) {
-		if b := content[i]; b >= 0x7f || b < ' ' && b != '\n' {
-			return nil
-		}
+	if !isPrintable(content) {
+		return nil
 	}
-	r := simpleReader{text: d.Text, unread: content, line: d.Text.line, arena: arena, pairs: make([]Pair, 0, 24)}
+	r := simpleReader{text: d.Text, end: d.End, spare: len(content), unread: content, line: d.Text.line, arena: arena, pairs: make([]Pair, 0, 24)}
 	if d.Start > 0 {
 		r.line += d.Text.LineAt(d.Start) - 1
 	}
@@ -49,16 +56,27 @@ func parseSimple(d Document, arena *Arena) *Node {
 	return nil
 }
 
+// isPrintable reports whether a text has only line feeds and the characters that YAML takes anywhere.
+func isPrintable(content string) bool {
+	for _, r := range content {
+		if isPlain := r >= ' ' && r <= '~' || r == '\n'; !isPlain && !unicode.IsGraphic(r) {
+			return false
+		}
+	}
+	return utf8.ValidString(content)
+}
+
 // nextLine moves to the first character of the next line that is neither blank nor a comment.
 func (r *simpleReader) nextLine() {
 	for r.unread != "" {
+		r.lineStart = r.end - len(r.unread)
 		r.rest, r.unread, _ = strings.Cut(r.unread, "\n")
 		r.line, r.column = r.line+1, 0
 		if r.skip(0); r.rest != "" && r.rest[0] != '#' {
 			return
 		}
 	}
-	r.rest, r.column = "", -1
+	r.rest, r.column, r.lineStart = "", -1, r.end
 }
 
 // skip passes some characters, and the spaces after them.
@@ -85,7 +103,6 @@ func (r *simpleReader) node(kind Kind, width int) *Node {
 func (r *simpleReader) atItem() bool { return strings.HasPrefix(r.rest, "- ") }
 
 func (r *simpleReader) collection(depth int) *Node {
-	const deepest = 64
 	if depth > deepest {
 		return nil
 	}
@@ -114,14 +131,15 @@ func (r *simpleReader) list(depth int) *Node {
 }
 
 func (r *simpleReader) mapping(depth int) *Node {
-	const mostPairs = 64
+	const mostPairs = 256
 	mapping, column, first := r.node(Map, 0), r.column, len(r.pairs)
 	for r.column == column {
 		width := r.keyWidth()
 		if width == 0 || len(r.pairs)-first == mostPairs {
 			return nil
 		}
-		pair := Pair{Key: r.plain(width)}
+		pair, start := Pair{Key: r.plain(width)}, r.lineStart
+		pairs, items := len(r.pairs), len(r.items)
 		for _, earlier := range r.pairs[first:] {
 			if earlier.Key.Text == pair.Key.Text {
 				return nil
@@ -133,13 +151,42 @@ func (r *simpleReader) mapping(depth int) *Node {
 			pair.Value = r.collection(depth + 1)
 		}
 		if pair.Value == nil || r.column > column {
-			return nil
+			r.pairs, r.items = r.pairs[:pairs], r.items[:items]
+			if pair.Value = r.byLibrary(start, pair.Key, column); pair.Value == nil {
+				return nil
+			}
 		}
 		r.pairs, mapping.Span.EndLine, mapping.Span.EndColumn = append(r.pairs, pair), pair.Value.Span.EndLine, pair.Value.Span.EndColumn
 	}
 	mapping.Pairs, r.pairs = r.arena.copyOf(r.pairs[first:]), r.pairs[:first]
 	return mapping
 }
+
+// byLibrary has the library read the value of one field, from the lines that start at an offset, and moves past them.
+func (r *simpleReader) byLibrary(start int, key *Node, column int) *Node {
+	if r.spare < 0 {
+		return nil
+	}
+	r.unread, r.line = r.text.Content[start:r.end], key.Span.Line-1
+	r.nextLine()
+	for r.nextLine(); r.column > column || r.column == column && r.atItem(); {
+		r.nextLine()
+	}
+	if r.spare -= r.lineStart - start; r.spare < 0 {
+		return nil
+	}
+	holder, aliased, _ := convertYAML(Document{r.text, start, r.lineStart}, deepest)
+	for holder.Is(List) && len(holder.Items) == 1 {
+		holder = holder.Items[0] // the field is the first of an item
+	}
+	if aliased > 0 || len(holder.Fields()) != 1 {
+		r.spare = -1
+		return nil
+	}
+	return holder.Pairs[0].Value
+}
+
+func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
 
 func isWordByte(b byte) bool {
 	return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || b == '/' || b == '_'
@@ -166,7 +213,7 @@ func (r *simpleReader) value() (node *Node) {
 		return nil
 	case text[0] == '"' || text[0] == '\'':
 		end := strings.IndexByte(text[1:], text[0]) + 1
-		if end == 0 || strings.Contains(text[:end], `\`) {
+		if end == 0 || strings.Contains(text[:end], `\`) || !isASCII(text[:end]) {
 			return nil
 		}
 		node = r.node(String, end+1)
@@ -179,7 +226,7 @@ func (r *simpleReader) value() (node *Node) {
 		node.Items = []*Node{}
 	case isWordByte(text[0]) || text[0] == '$' || len(text) > 2 && text[:2] == "--" && isWordByte(text[2]):
 		text, _, _ = strings.Cut(text, " #")
-		if text = strings.TrimRight(text, " "); strings.Contains(text, ": ") || text[len(text)-1] == ':' {
+		if text = strings.TrimRight(text, " "); strings.Contains(text, ": ") || text[len(text)-1] == ':' || !isASCII(text) {
 			return nil
 		}
 		node = r.plain(len(text))

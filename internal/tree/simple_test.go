@@ -24,6 +24,17 @@ spec:
   deep:
      - ''
      - null
+  empty:
+  # café
+  items:
+  - script: |+
+      # no comment
+      é
+
+    flow: [a, {b: c}]
+  - long: one
+      two
+    "quoted": &x !!str 1
 `
 
 func TestTheShortcutIsTaken(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -62,13 +61,8 @@ func (p pieceTable) narrow(in piece, offset int) model.Span {
 	return span
 }
 
-// tabulating guards the texts that mappings lead to, since several jobs that share them are encoded at once.
-var tabulating sync.Mutex
-
 // table records a mapped text word by word.
 func (t *Text) table() pieceTable {
-	tabulating.Lock()
-	defer tabulating.Unlock()
 	table := pieceTable{Content: t.Content, Whole: t.Whole()}
 	end := 0
 	for word := range strings.FieldsSeq(t.Content) {

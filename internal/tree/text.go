@@ -3,13 +3,14 @@ package tree
 import (
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
 // Text is a file, or a string inside one, that turns byte offsets into spans of the file.
-// It is not safe for concurrent use.
+// Places may be asked for from several goroutines, since nodes lead to texts, but not while it is parsed.
 type Text struct {
 	Content string
 	source  *model.Source
@@ -25,8 +26,10 @@ type Text struct {
 	// parsed, if set, is what parsing the content gives.
 	parsed *Node
 
+	findLines  sync.Once
 	lineStarts []int
 	// The cursor keeps column counting linear on a very long line.
+	cursor                                 sync.Mutex
 	cursorLine, cursorOffset, cursorColumn int
 }
 
@@ -112,6 +115,8 @@ func (t *Text) Offset(line, column int) int {
 	if line > len(t.lines()) {
 		return len(t.Content)
 	}
+	t.cursor.Lock()
+	defer t.cursor.Unlock()
 	t.enter(max(line, 1) - 1)
 	for t.cursorColumn < column && t.cursorOffset < len(t.Content) {
 		_, size := utf8.DecodeRuneInString(t.Content[t.cursorOffset:])
@@ -148,6 +153,8 @@ func (t *Text) placeText(node *Node, offset int) {
 }
 
 func (t *Text) position(offset int) (line, column int) {
+	t.cursor.Lock()
+	defer t.cursor.Unlock()
 	offset = min(offset, len(t.Content))
 	starts, index := t.lines(), t.cursorLine
 	if index < 0 || offset < starts[index] || index+1 < len(starts) && offset >= starts[index+1] {
@@ -177,7 +184,7 @@ func (t *Text) lineBounds(index int) (start, end int) {
 }
 
 func (t *Text) lines() []int {
-	if t.lineStarts == nil {
+	t.findLines.Do(func() {
 		t.lineStarts = make([]int, 1, strings.Count(t.Content, "\n")+1)
 		offset := 0
 		for line := range strings.Lines(t.Content) {
@@ -185,6 +192,6 @@ func (t *Text) lines() []int {
 				t.lineStarts = append(t.lineStarts, offset)
 			}
 		}
-	}
+	})
 	return t.lineStarts
 }

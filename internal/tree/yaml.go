@@ -35,6 +35,13 @@ func decodeYAML(content string) (*yaml.Node, error) {
 }
 
 func parseYAML(document Document) (*Node, *Error) {
+	root, aliased, err := convertYAML(document, 0)
+	document.spendAliases(aliased)
+	return root, err
+}
+
+// convertYAML has the library read a document that stands at some depth. It also counts the nodes that aliases give.
+func convertYAML(document Document, depth int) (root *Node, aliased int, fault *Error) {
 	firstLine := document.Text.LineAt(document.Start)
 	content := document.Content()
 	if strings.HasPrefix(content, "---#") { // kubectl takes this for a separator, and YAML does not
@@ -42,18 +49,17 @@ func parseYAML(document Document) (*Node, *Error) {
 	}
 	parsed, err := decodeYAML(content)
 	if err != nil {
-		return nil, syntaxError(document.Text, content, firstLine, err)
+		return nil, 0, syntaxError(document.Text, content, firstLine, err)
 	}
 	if parsed.Kind == 0 {
-		return nil, nil
+		return nil, 0, nil
 	}
 	converter := converter{text: document.Text, lineShift: firstLine - 1, allowance: document.aliasAllowance()}
-	root := converter.convert(parsed, 0)
+	root = converter.convert(parsed, depth).node
 	if converter.err != nil {
-		return nil, converter.err
+		return nil, 0, converter.err
 	}
-	document.spendAliases(converter.aliased)
-	return root.node, nil
+	return root, converter.aliased, nil
 }
 
 // converted is a node with its end offset and the number of nodes that it expands to.
