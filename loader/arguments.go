@@ -101,6 +101,7 @@ func (r *resolver) finder() (*remote.Finder, error) {
 		finder.Folders = append(finder.Folders, folder)
 	}
 	if r.Fetcher != nil {
+		r.awaitTurn()
 		finder.Fetcher = &r.Fetcher.fetcher
 	}
 	finder.FS = r.fs
@@ -194,6 +195,7 @@ func (r *resolver) readStdin() error {
 
 // readStream reads a stream, unless an earlier load has. One that is too large is a finding, and no error.
 func (r *resolver) readStream(name string, read func() ([]byte, error)) (index.Stream, error) {
+	r.awaitTurn()
 	stream := index.Stream{Data: r.Streams[name]}
 	if stream.Data == nil {
 		stream.Data, stream.Err = read()

@@ -36,11 +36,11 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Other loads of much the same files follow only in an editor, a trial of fixes, or a comparison.
-	isOneOfMany := options.Edited != nil || options.Compared
-	if isOneOfMany && !options.Exhaustive {
+	if !options.Exhaustive {
 		given.index.Memory = &options.Workers.files
+		given.index.IsOneOfMany = len(options.Edited) > 0 || options.Compared
 	}
+	options.Workers.files.Disk.Doubt()
 	files, err := index.Build(ctx, given.index)
 	if err != nil {
 		return nil, err
@@ -54,6 +54,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		Workers:      &options.Workers.pool,
 		Checker:      files.FS.Checker(),
 		Afresh:       options.Exhaustive,
+		After:        options.After,
 		Store:        renderStore(options),
 		Timeout:      cmp.Or(options.Timeout, 20*time.Second),
 		APIVersions:  options.APIVersions,

@@ -58,6 +58,9 @@ type Options struct {
 	Edited map[string][]byte
 	// Revision, if set, is a commit to read in place of the working tree.
 	Revision *git.Revision
+	// After, if set, is closed once a load that runs beside this one, with the same workers, has ended.
+	// Until then this one reads no stream, fetches nothing and renders nothing, since the other may do all that for both.
+	After <-chan struct{}
 	// Streams, if it is not nil, keeps what standard input and pipes gave, so that a later Load can read them again.
 	Streams map[string][]byte
 	// PoolsOnly renders nothing that cannot tell of the cluster.
@@ -93,3 +96,10 @@ func (w *Workers) Close() { w.pool.Close() }
 
 // Serve makes this process a render worker, and does not return. The program that Options.Worker names must call it.
 func Serve() { render.Serve() }
+
+// awaitTurn returns once the load that goes first has ended, if there is one.
+func (o Options) awaitTurn() {
+	if o.After != nil {
+		<-o.After
+	}
+}

@@ -19,6 +19,17 @@ type pattern struct {
 	gitignore.Pattern
 	// literal is a part of every path that matches. Looking for it is far quicker than matching.
 	literal string
+	bytes   byteSet
+}
+
+// byteSet has a bit for each byte of a text, which some bytes share.
+type byteSet uint64
+
+func bytesOf(text string) (set byteSet) {
+	for i := range len(text) {
+		set |= 1 << (text[i] % 64)
+	}
+	return set
 }
 
 // With adds the text of the .gitignore in a folder.
@@ -26,7 +37,8 @@ func (i *Ignores) With(folder, text string) *Ignores {
 	inner := &Ignores{above: i, folder: strings.TrimSuffix(folder, string(filepath.Separator))}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			inner.patterns = append(inner.patterns, pattern{gitignore.ParsePattern(line, nil), longestLiteral(line)})
+			literal := longestLiteral(line)
+			inner.patterns = append(inner.patterns, pattern{gitignore.ParsePattern(line, nil), literal, bytesOf(literal)})
 		}
 	}
 	if len(inner.patterns) == 0 {
@@ -57,8 +69,9 @@ func (i *Ignores) For(folder string) *Ignores {
 func (i *Ignores) Match(path string, isFolder bool) bool {
 	for ; i != nil; i = i.above {
 		relative := path[len(i.folder)+1:]
+		lacked := ^bytesOf(relative)
 		for _, p := range slices.Backward(i.patterns) {
-			if !strings.Contains(relative, p.literal) {
+			if p.bytes&lacked != 0 || !strings.Contains(relative, p.literal) {
 				continue
 			}
 			if result := p.Match(strings.Split(filepath.ToSlash(relative), "/"), isFolder); result != gitignore.NoMatch {

@@ -61,7 +61,7 @@ func open(top string) (*repository, error) {
 		shallow: strings.Fields(string(readFile(filepath.Join(common, "shallow")))),
 		commits: map[plumbing.Hash]*commit{},
 	}
-	options := filesystem.Options{LargeObjectThreshold: largeObjectSize}
+	options := filesystem.Options{LargeObjectThreshold: largeObjectSize, KeepDescriptors: true} // else it opens a pack for each object
 	for _, folder := range withAlternates(nil, filepath.Join(common, "objects")) {
 		files := dotgit.New(osfs.New(filepath.Dir(folder)))
 		r.stores = append(r.stores, filesystem.NewObjectStorageWithOptions(files, objects, options))

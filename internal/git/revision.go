@@ -71,16 +71,18 @@ type Entry struct {
 	Type fs.FileMode
 	// Submodule means a folder whose files are in another repository.
 	Submodule bool
-
-	hash plumbing.Hash
+	Hash      Hash
 }
 
-// Holds reports whether the entry is a file with that content.
-func (e Entry) Holds(data []byte) bool {
+// Hash names an object.
+type Hash = plumbing.Hash
+
+// BlobHash returns the hash of a file with that content. The library's own also looks for collisions, at many times the cost.
+func BlobHash(data []byte) Hash {
 	digest := sha1.New()
 	_, _ = fmt.Fprintf(digest, "blob %d\x00", len(data))
 	digest.Write(data)
-	return bytes.Equal(digest.Sum(nil), e.hash[:])
+	return Hash(digest.Sum(nil))
 }
 
 // Root returns the commit's top folder.
@@ -101,25 +103,25 @@ func (r *Revision) Root() (Entry, error) {
 		}
 		r.root, r.trees = commit.tree, map[plumbing.Hash][]Entry{}
 	}
-	return Entry{Type: fs.ModeDir, hash: r.root}, nil
+	return Entry{Type: fs.ModeDir, Hash: r.root}, nil
 }
 
 // List returns the entries of one of the revision's folders, in name order. The caller must not change them.
 func (r *Revision) List(folder Entry) ([]Entry, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if entries, known := r.trees[folder.hash]; known || folder.hash.IsZero() {
+	if entries, known := r.trees[folder.Hash]; known || folder.Hash.IsZero() {
 		return entries, nil
 	}
-	data, err := r.read(folder.hash, plumbing.TreeObject, maxMetadataSize)
+	data, err := r.read(folder.Hash, plumbing.TreeObject, maxMetadataSize)
 	if err != nil {
 		return nil, err
 	}
 	entries, valid := parseTree(data)
 	if !valid {
-		return nil, fmt.Errorf("the git tree %s is damaged", folder.hash)
+		return nil, fmt.Errorf("the git tree %s is damaged", folder.Hash)
 	}
-	r.trees[folder.hash] = entries
+	r.trees[folder.Hash] = entries
 	return entries, nil
 }
 
@@ -127,7 +129,7 @@ func (r *Revision) List(folder Entry) ([]Entry, error) {
 func (r *Revision) Read(file Entry, limit int64) ([]byte, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.read(file.hash, plumbing.BlobObject, limit)
+	return r.read(file.Hash, plumbing.BlobObject, limit)
 }
 
 // parseTree reads entries of the form "MODE NAME\0HASH". The library's own parser would link in all of OpenPGP.
@@ -137,10 +139,10 @@ func parseTree(data []byte) (entries []Entry, valid bool) {
 		header, rest, _ := bytes.Cut(data, []byte{0})
 		octal, name, _ := strings.Cut(string(header), " ")
 		mode, err := filemode.New(octal)
-		if err != nil || len(rest) < len(entry.hash) {
+		if err != nil || len(rest) < len(entry.Hash) {
 			return nil, false
 		}
-		data = rest[copy(entry.hash[:], rest):]
+		data = rest[copy(entry.Hash[:], rest):]
 		entry.Name = name
 		switch mode {
 		case filemode.Dir:

@@ -3,7 +3,9 @@
 package lazy
 
 import (
+	"iter"
 	"regexp"
+	"regexp/syntax"
 	"sync"
 	"testing"
 )
@@ -85,4 +87,17 @@ func (r *Regexp) ReplaceAllStringFunc(s string, replace func(string) string) str
 // ReplaceAllFunc is that of regexp.Regexp.
 func (r *Regexp) ReplaceAllFunc(data []byte, replace func([]byte) []byte) []byte {
 	return r.compiled().ReplaceAllFunc(data, replace)
+}
+
+// FromWordStarts yields the first group of each match that does not start within a word. A pattern that opens with \b would
+// give the same, but the library then cannot skip ahead to its first letters.
+func (r *Regexp) FromWordStarts(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, match := range r.FindAllStringSubmatchIndex(s, -1) {
+			isWithinWord := match[0] > 0 && syntax.IsWordChar(rune(s[match[0]-1]))
+			if !isWithinWord && !yield(s[match[2]:match[3]]) {
+				return
+			}
+		}
+	}
 }

@@ -1,40 +1,46 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
 func isPolicy(rule string) bool { return strings.HasPrefix(rule, model.PolicyPrefix) }
 
-// compare reads a group's base revision, and keeps its input and its findings for the group's own check.
-func (g *Group) compare(ctx context.Context, options Options, result *model.Result) error {
+// checkSince is check for a run that compares. It also keeps the input and the findings of the base revision.
+func (g *Group) checkSince(ctx context.Context, options Options, result *model.Result) ([]model.Finding, error) {
 	result.Since = options.Since.Name
 	base, err := g.LoadBase(ctx, options)
 	if fault, isBases := errors.AsType[BaseError](err); isBases {
 		result.BaseFault = fault
-		return nil
+		return g.check(ctx)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	g.base = base.Input
 	result.Compared = append(result.Compared, model.Compared{Before: base.Input, After: g.Input})
 	if len(base.Input.Units) == 0 {
-		return nil
+		return g.check(ctx)
 	}
-	findings, err := base.check(ctx)
-	if err != nil {
-		result.BaseFault = BaseError{err}
+	var existing []model.Finding
+	var baseErr error
+	var beside sync.WaitGroup
+	beside.Go(func() { existing, baseErr = base.check(ctx) })
+	findings, err := g.check(ctx)
+	if beside.Wait(); baseErr != nil {
+		result.BaseFault = BaseError{baseErr}
 	}
 	suppressor := newSuppressor(base)
-	findings, _ = suppressor.split(findings)
-	g.existing = merge(append(findings, suppressor.unused()...))
-	return ctx.Err()
+	existing, _ = suppressor.split(existing)
+	g.existing = merge(append(existing, suppressor.unused()...))
+	return findings, cmp.Or(ctx.Err(), err)
 }
 
 // identitiesAcrossRevisions say when two findings are the same, from the surest to the loosest.

@@ -25,6 +25,8 @@ type Group struct {
 	// base is what the paths held in the revision that the run compares with, and existing are its findings.
 	base     *model.Input
 	existing []model.Finding
+	// early is the base, if that was loaded beside the working tree and has turned out to be the right one.
+	early *Group
 	// outer is the group that this one's root is nested in, and goneRoots are the nested roots that only the base has.
 	outer     *Group
 	goneRoots []string
@@ -38,7 +40,7 @@ func Load(ctx context.Context, options Options) ([]*Group, error) {
 		group := groups[i]
 		err := group.configure(options)
 		if err == nil {
-			group.Input, err = loader.Load(ctx, group.Options)
+			err = group.load(ctx, options)
 		}
 		if err != nil {
 			return nil, err

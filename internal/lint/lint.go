@@ -60,13 +60,13 @@ func judge(ctx context.Context, options Options, groups []*Group) (*model.Result
 		if err != nil {
 			return nil, err
 		}
-		if options.Since != nil {
-			if err := group.compare(ctx, options, result); err != nil {
-				return nil, err
-			}
-		}
 		group.print = options.Print
-		findings, err := group.check(ctx)
+		var findings []model.Finding
+		if options.Since != nil {
+			findings, err = group.checkSince(ctx, options, result)
+		} else {
+			findings, err = group.check(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
@@ -24,11 +25,56 @@ type BaseError struct{ error }
 
 func (e BaseError) Error() string { return "the base revision cannot be checked: " + e.error.Error() }
 
-// LoadBase reads what a group's paths held in the base revision, with the configuration that they had there.
-func (g *Group) LoadBase(ctx context.Context, options Options) (*Group, error) {
-	revision := options.Since.Base.Sparing(g.givenFiles(options))
+// load reads a group's paths. It reads the base revision at the same time, since much of a load can use only one core.
+func (g *Group) load(ctx context.Context, options Options) (err error) {
+	// The base of a nested root depends on that of the outer one.
+	if options.Since == nil || g.outer != nil {
+		g.Input, err = loader.Load(ctx, g.Options)
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	loaded := make(chan struct{})
+	var base *Group
+	var baseErr error
+	var beside sync.WaitGroup
+	beside.Go(func() {
+		if base, baseErr = g.newBase(options); baseErr == nil && len(base.Paths) > 0 {
+			base.Input, baseErr = loader.Load(ctx, following(base.Options, loaded))
+		}
+	})
+	if g.Input, err = loader.Load(ctx, g.Options); err != nil {
+		cancel()
+	}
+	close(loaded)
+	beside.Wait()
+	// In any other case, LoadBase starts afresh.
+	if err == nil && baseErr == nil && slices.Equal(base.Input.NestedRoots, g.Input.NestedRoots) {
+		g.early = base
+	}
+	return err
+}
+
+// following returns the options of a load that leaves the workers, and the line of progress, to another until that has ended.
+func following(options loader.Options, ended <-chan struct{}) loader.Options {
+	options.After = ended
+	if show := options.Progress; show != nil {
+		options.Progress = func(stage string, done, total int) {
+			select {
+			case <-ended:
+				show(stage, done, total)
+			default:
+			}
+		}
+	}
+	return options
+}
+
+// newBase returns the group's paths as the base revision has them, with the configuration that they had there.
+func (g *Group) newBase(options Options) (*Group, error) {
 	base := &Group{Options: g.Options, Input: &model.Input{}}
-	base.Revision, base.Edited, base.Documents = revision, nil, options.Documents
+	base.Revision = options.Since.Base.Sparing(g.givenFiles(options))
+	base.Edited, base.Documents = nil, options.Documents
 	if g.Root != "" && !view(base.Options).Exists(g.Root) {
 		base.Root, base.Paths = g.formerRoot(), []string{g.Root}
 	}
@@ -38,13 +84,21 @@ func (g *Group) LoadBase(ctx context.Context, options Options) (*Group, error) {
 	// The change may add the very policy that a flag turns on.
 	options.Enable = slices.DeleteFunc(slices.Clone(options.Enable), isPolicy)
 	options.Disable = slices.DeleteFunc(slices.Clone(options.Disable), isPolicy)
-	err := base.configure(options)
-	if err == nil {
-		err = g.loadLike(ctx, base)
+	return base, base.configure(options)
+}
+
+// LoadBase reads what a group's paths held in the base revision.
+func (g *Group) LoadBase(ctx context.Context, options Options) (base *Group, err error) {
+	if base = g.early; base == nil {
+		if base, err = g.newBase(options); err == nil && len(base.Paths) > 0 {
+			err = g.loadLike(ctx, base)
+		}
 	}
-	switch {
-	case revision.Lacked() != nil:
-		return nil, fmt.Errorf("--since: %w; if this is a partial clone, run git fetch --refetch --no-filter", revision.Lacked())
+	switch lacked := base.Revision.Lacked(); {
+	case len(base.Paths) == 0:
+		return base, nil
+	case lacked != nil:
+		return nil, fmt.Errorf("--since: %w; if this is a partial clone, run git fetch --refetch --no-filter", lacked)
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
@@ -28,7 +30,11 @@ type Pair struct{ Before, After *Workload }
 
 // Compare pairs the clusters of two inputs, with their pools and their workloads.
 func Compare(before, after *model.Input) []*Comparison {
-	earlier, later := allTables(before), allTables(after)
+	var earlier []*Table
+	var beside sync.WaitGroup
+	beside.Go(func() { earlier = allTables(before) })
+	later := allTables(after)
+	beside.Wait()
 	var comparisons []*Comparison
 	paired := map[*Table]bool{}
 	gone := slices.DeleteFunc(slices.Clone(earlier), func(table *Table) bool { return namesake(table, later) != nil })
@@ -128,7 +134,7 @@ func newComparison(before, after *Table) *Comparison {
 
 	// What renders a workload is named after files, which may have moved.
 	named := func(w *Workload) string {
-		return fmt.Sprintf("%q", []string{w.Object.Kind, w.Object.Namespace, w.Object.Name, w.part()})
+		return strings.Join([]string{w.Object.Kind, w.Object.Namespace, w.Object.Name, w.part(), ""}, "\x00")
 	}
 	earlier := match(before.Workloads, after.Workloads,
 		func(w *Workload) string { return named(w) + w.Object.Via + "\x00" + w.Object.Span.File() },
@@ -148,7 +154,7 @@ func newComparison(before, after *Table) *Comparison {
 
 // part tells apart the pods of one object.
 func (w *Workload) part() string {
-	return cmp.Or(w.Component(), fmt.Sprint(w.Pod.Path))
+	return cmp.Or(w.Component(), "["+strings.Join(w.Pod.Path, " ")+"]")
 }
 
 // wishes is equal for workloads that select and tolerate the same.
@@ -174,7 +180,8 @@ func match[Item comparable](earlier, later []Item, identities ...func(Item) stri
 		waiting := map[string][]Item{}
 		for _, item := range earlier {
 			if !taken[item] {
-				waiting[identity(item)] = append(waiting[identity(item)], item)
+				key := identity(item)
+				waiting[key] = append(waiting[key], item)
 			}
 		}
 		for _, item := range later {

@@ -84,7 +84,7 @@ func (w *Workload) addDefaultSeconds() {
 			return forKey && (entry.Effect.Is(model.NoExecute) || entry.Effect.Is(""))
 		}
 		if !slices.ContainsFunc(w.Tolerations, cancels) {
-			w.Tolerations = append(w.Tolerations, exists(key, model.NoExecute, seconds))
+			w.Tolerations = append(slices.Grow(w.Tolerations, 2), exists(key, model.NoExecute, seconds))
 		}
 	}
 }

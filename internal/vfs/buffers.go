@@ -56,15 +56,15 @@ func (b buffered) readDir(folder string) ([]fs.DirEntry, error) {
 	}
 	for _, added := range unsaved {
 		if at, found := slices.BinarySearchFunc(entries, added, byName); !found {
-			entries = slices.Insert(entries, at, added)
+			entries = slices.Insert(slices.Clip(entries), at, added)
 		}
 	}
 	return entries, nil
 }
 
-func (b buffered) readFile(path string) ([]byte, error) {
+func (b buffered) readFile(path string) (*content, error) {
 	if data, found := b.buffers[path]; found {
-		return data, nil
+		return &content{data: data}, nil
 	}
 	return b.store.readFile(path)
 }

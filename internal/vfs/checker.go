@@ -1,27 +1,75 @@
 package vfs
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 )
 
+// Evidence is a record in the form in which it is stored. Equal records give equal evidence.
+// Each answer is its method in one byte, then its path and its text, each after its length and a colon.
+type Evidence string
+
+// Evidence returns the record's answers.
+func (r *Record) Evidence() Evidence {
+	answers := make([]string, 0, len(r.Answers))
+	for call, text := range r.Answers {
+		answers = append(answers, string(rune(call.Method))+counted(call.Path)+counted(text))
+	}
+	slices.Sort(answers)
+	return Evidence(strings.Join(answers, ""))
+}
+
+func counted(text string) string { return strconv.Itoa(len(text)) + ":" + text }
+
+// cutCounted is the inverse of counted, for the start of a text.
+func cutCounted(all string) (text, rest string, isSound bool) {
+	digits, rest, _ := strings.Cut(all, ":")
+	length, err := strconv.Atoi(digits)
+	if err != nil || length < 0 || length > len(rest) {
+		return "", "", false
+	}
+	return rest[:length], rest[length:], true
+}
+
 // Checker puts the questions of many records to one view, each only once. It is safe for concurrent use.
 type Checker struct {
 	view    FS
-	answers sync.Map
+	mutex   sync.RWMutex
+	answers map[Call]string
+	// verdicts serves the releases of one chart, which have all read the same.
+	verdicts sync.Map
 }
 
 // Checker returns a checker for the view, in which no file may change while it is used.
-func (f FS) Checker() *Checker { return &Checker{view: f} }
+func (f FS) Checker() *Checker { return &Checker{view: f, answers: map[Call]string{}} }
 
 // Holds reports whether work that may read an area would get the same answers again.
-func (c *Checker) Holds(answers []Answer, area []string) bool {
-	for _, answer := range answers {
-		if c.answer(answer.Call, area) != answer.Text {
+func (c *Checker) Holds(evidence Evidence, area []string) bool {
+	type question struct {
+		evidence Evidence
+		area     string
+	}
+	asked := question{evidence, strings.Join(area, "\x00")}
+	verdict, known := c.verdicts.Load(asked)
+	if !known {
+		verdict = c.check(string(evidence), area)
+		c.verdicts.Store(asked, verdict)
+	}
+	return verdict.(bool)
+}
+
+func (c *Checker) check(evidence string, area []string) bool {
+	for evidence != "" {
+		path, rest, _ := cutCounted(evidence[1:])
+		text, rest, isSound := cutCounted(rest)
+		if !isSound || c.answer(Call{Method(evidence[0]), path}, area) != text {
 			return false
 		}
+		evidence = rest
 	}
 	return true
 }
@@ -38,13 +86,16 @@ func (c *Checker) answer(call Call, area []string) string {
 }
 
 func (c *Checker) ask(call Call) string {
-	if known, found := c.answers.Load(call); found {
-		return known.(string)
+	c.mutex.RLock()
+	answer, known := c.answers[call]
+	c.mutex.RUnlock()
+	if !known {
+		answer = c.view.answer(call)
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.answers[call] = answer
 	}
-	view, record := c.view.Recording()
-	view.ask(call)
-	c.answers.Store(call, record.Answers[call])
-	return record.Answers[call]
+	return answer
 }
 
 // failed opens the answer to a call that failed.

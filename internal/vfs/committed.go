@@ -14,7 +14,10 @@ import (
 
 // committed is the store of the files of a commit. What lies outside its work tree, in .git or in a submodule is on the disk,
 // and so is what git ignores, such as the archives that helm dependency build puts in a chart.
-type committed struct{ revision *git.Revision }
+type committed struct {
+	revision *git.Revision
+	disk     disk
+}
 
 // find looks up a path whose folder is resolved. It returns no entry and no error for what is left to the disk.
 func (c committed) find(path string) (*git.Entry, error) {
@@ -26,9 +29,9 @@ func (c committed) find(path string) (*git.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	reached := top
-	for _, name := range split(path[len(top):]) {
-		reached = filepath.Join(reached, name)
+	end := len(top) - 1
+	for name := range strings.SplitSeq(path[len(top):], string(filepath.Separator)) {
+		end += 1 + len(name)
 		switch {
 		case name == "":
 			continue
@@ -43,7 +46,7 @@ func (c committed) find(path string) (*git.Entry, error) {
 		}
 		at, exists := slices.BinarySearchFunc(entries, name, func(e git.Entry, name string) int { return strings.Compare(e.Name, name) })
 		if !exists {
-			return c.beside(reached, path)
+			return c.beside(path[:end], path)
 		}
 		found = entries[at]
 	}
@@ -61,7 +64,7 @@ func (c committed) beside(lacked, path string) (*git.Entry, error) {
 			return &git.Entry{Name: filepath.Base(path), Type: fs.ModeDir}, nil
 		}
 	}
-	if info, err := (disk{}).lstat(lacked); err == nil && c.isIgnored(lacked, info.IsDir()) {
+	if info, err := c.disk.lstat(lacked); err == nil && c.isIgnored(lacked, info.IsDir()) {
 		return nil, nil
 	}
 	return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT}
@@ -72,7 +75,7 @@ func (c committed) isIgnored(path string, isFolder bool) bool {
 	if !isFolder || filepath.Base(path) != "charts" || c.revision.IsIgnored(path, true) {
 		return c.revision.IsIgnored(path, isFolder)
 	}
-	entries, _ := disk{}.readDir(path)
+	entries, _ := c.disk.readDir(path)
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !c.revision.IsIgnored(filepath.Join(path, e.Name()), e.IsDir()) })
 }
 
@@ -92,7 +95,7 @@ func (c committed) stat(path string) (fs.FileInfo, error) {
 	info, err := statByResolving(c, path)
 	if err != nil && !c.decides(path) {
 		// Only the system can follow the link to a pipe, such as /dev/fd/63.
-		if pipe, err := (disk{}).stat(path); err == nil && pipe.Mode()&fs.ModeNamedPipe != 0 {
+		if pipe, err := c.disk.stat(path); err == nil && pipe.Mode()&fs.ModeNamedPipe != 0 {
 			return pipe, nil
 		}
 	}
@@ -108,7 +111,7 @@ func (c committed) lstat(path string) (fs.FileInfo, error) {
 	case err != nil:
 		return nil, err
 	case found == nil:
-		return disk{}.lstat(path)
+		return c.disk.lstat(path)
 	}
 	return entry{found.Name, found.Type}, nil
 }
@@ -119,7 +122,7 @@ func (c committed) readLink(path string) (string, error) {
 	case err != nil:
 		return "", err
 	case found == nil:
-		return disk{}.readLink(path)
+		return c.disk.readLink(path)
 	}
 	target, err := c.revision.Read(*found, MaxFileSize)
 	return string(target), err
@@ -131,11 +134,11 @@ func (c committed) readDir(folder string) ([]fs.DirEntry, error) {
 	case err != nil:
 		return nil, err
 	case found == nil:
-		return disk{}.readDir(folder)
-	case found.Submodule && !disk{}.exists(folder):
+		return c.disk.readDir(folder)
+	case found.Submodule && !c.disk.exists(folder):
 		return nil, nil // like one that is not checked out
 	case found.Submodule:
-		return disk{}.readDir(folder)
+		return c.disk.readDir(folder)
 	case !found.Type.IsDir():
 		return nil, &fs.PathError{Op: "open", Path: folder, Err: syscall.ENOTDIR}
 	}
@@ -144,7 +147,7 @@ func (c committed) readDir(folder string) ([]fs.DirEntry, error) {
 	for i, child := range children {
 		entries[i] = fs.FileInfoToDirEntry(entry{child.Name, child.Type})
 	}
-	saved, _ := disk{}.readDir(folder) // the folder may be gone
+	saved, _ := c.disk.readDir(folder) // the folder may be gone
 	for _, other := range saved {
 		path := filepath.Join(folder, other.Name())
 		at, isCommitted := slices.BinarySearchFunc(entries, other, byName)
@@ -155,23 +158,23 @@ func (c committed) readDir(folder string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
-func (c committed) readFile(path string) ([]byte, error) {
+func (c committed) readFile(path string) (*content, error) {
 	found, err := c.find(path)
 	switch {
 	case err != nil:
 		return nil, err
 	case found == nil:
-		return disk{}.readFile(path)
+		return c.disk.readFile(path)
 	case !found.Type.IsRegular():
 		return nil, ErrNotRegular
 	}
 	// Most files are unchanged, and the disk gives them far more quickly than a pack does.
-	if data, err := (disk{}).readFile(path); err == nil && found.Holds(data) {
-		return data, nil
+	if saved, err := c.disk.readFile(path); err == nil && saved.isBlobOf(found) {
+		return saved, nil
 	}
 	data, err := c.revision.Read(*found, MaxFileSize)
 	if errors.Is(err, git.ErrTooLarge) {
 		return nil, ErrTooLarge
 	}
-	return data, err
+	return &content{data: data}, err
 }

@@ -9,37 +9,63 @@ import (
 )
 
 // disk is the store of the files as they are saved.
-type disk struct{}
+type disk struct {
+	// memory may be nil.
+	memory *Memory
+}
 
-func (disk) resolve(path string) (string, error)          { return filepath.EvalSymlinks(path) }
-func (disk) stat(path string) (fs.FileInfo, error)        { return os.Stat(path) }
-func (disk) lstat(path string) (fs.FileInfo, error)       { return os.Lstat(path) }
-func (disk) readLink(path string) (string, error)         { return os.Readlink(path) }
-func (disk) readDir(folder string) ([]fs.DirEntry, error) { return os.ReadDir(folder) }
+func (disk) resolve(path string) (string, error)    { return filepath.EvalSymlinks(path) }
+func (disk) stat(path string) (fs.FileInfo, error)  { return os.Stat(path) }
+func (disk) lstat(path string) (fs.FileInfo, error) { return os.Lstat(path) }
+func (disk) readLink(path string) (string, error)   { return os.Readlink(path) }
 
 func (disk) exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
-func (disk) readFile(path string) ([]byte, error) {
+func (d disk) readDir(folder string) ([]fs.DirEntry, error) {
+	if d.memory == nil {
+		return os.ReadDir(folder)
+	}
+	return recall(d.memory, &d.memory.folders, folder, listFolder)
+}
+
+func (d disk) readFile(path string) (*content, error) {
+	if d.memory == nil {
+		file, err := readRegular(path)
+		return file.value, err
+	}
+	return recall(d.memory, &d.memory.files, path, readRegular)
+}
+
+func listFolder(path string) (folder *kept[[]fs.DirEntry], err error) {
+	folder = &kept[[]fs.DirEntry]{}
+	if folder.info, err = os.Stat(path); err == nil {
+		folder.value, err = os.ReadDir(path)
+	}
+	return folder, err
+}
+
+func readRegular(path string) (read *kept[*content], err error) {
+	read = &kept[*content]{}
 	file, err := open(path)
 	if err != nil {
-		return nil, err
+		return read, err
 	}
 	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	switch {
+	switch read.info, err = file.Stat(); {
 	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, ErrNotRegular
-	case info.Size() > MaxFileSize:
-		return nil, ErrTooLarge
+		return read, err
+	case !read.info.Mode().IsRegular():
+		return read, ErrNotRegular
+	case read.info.Size() > MaxFileSize:
+		return read, ErrTooLarge
 	}
-	data := make([]byte, info.Size())
-	_, err = io.ReadFull(file, data)
-	return data, err
+	read.size = int(read.info.Size())
+	read.value = &content{data: make([]byte, read.size)}
+	_, err = io.ReadFull(file, read.value.data)
+	return read, err
 }
 
 // open does not wait for a named pipe to get a writer.

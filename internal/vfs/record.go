@@ -13,6 +13,8 @@ type Record struct {
 	Answers map[Call]string
 	// Epoch is that of the view in which the answers last held.
 	Epoch uint64
+	// last is the latest answer, which is all that a record without Answers keeps.
+	last string
 }
 
 // Call is one question to a view.
@@ -53,7 +55,9 @@ func (r *Record) add(method Method, path, answer string, err error) {
 	if err != nil {
 		answer = failure(err)
 	}
-	r.Answers[Call{method, path}] = answer
+	if r.last = answer; r.Answers != nil {
+		r.Answers[Call{method, path}] = answer
+	}
 }
 
 // Holds reports whether a view gives every answer again.
@@ -61,10 +65,8 @@ func (r *Record) Holds(f FS) bool {
 	if r.Epoch != 0 && r.Epoch == f.Epoch {
 		return true
 	}
-	f, again := f.Recording()
 	for call, answer := range r.Answers {
-		f.ask(call)
-		if again.Answers[call] != answer {
+		if f.answer(call) != answer {
 			return false
 		}
 	}
@@ -72,8 +74,9 @@ func (r *Record) Holds(f FS) bool {
 	return true
 }
 
-// ask puts a question only to have its answer recorded.
-func (f FS) ask(call Call) {
+// answer returns what a record would keep of a call.
+func (f FS) answer(call Call) string {
+	f.record = &Record{}
 	switch call.Method {
 	case resolveCall:
 		_, _ = f.Resolve(call.Path)
@@ -88,6 +91,7 @@ func (f FS) ask(call Call) {
 	case existsCall:
 		f.Exists(call.Path)
 	}
+	return f.record.last
 }
 
 func digest(data []byte) string {
@@ -101,21 +105,4 @@ func listing(entries []fs.DirEntry) string {
 		names.WriteString(entry.Type().String() + entry.Name() + "\x00")
 	}
 	return digest([]byte(names.String()))
-}
-
-// Answer is a call with what it gave.
-type Answer struct {
-	// A render has hundreds, so they are stored without the names of their fields.
-	_ struct{} `cbor:",toarray"`
-	Call
-	Text string
-}
-
-// List returns the record's answers.
-func (r *Record) List() []Answer {
-	answers := make([]Answer, 0, len(r.Answers))
-	for call, text := range r.Answers {
-		answers = append(answers, Answer{Call: call, Text: text})
-	}
-	return answers
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -40,6 +41,8 @@ type FS struct {
 	Epoch uint64
 
 	record *Record
+	// memory may be nil.
+	memory *Memory
 	// folders holds what each folder has resolved to. It may be nil.
 	folders *sync.Map
 	// listings holds the entries of each folder that has been listed. It is nil when folders is.
@@ -104,13 +107,13 @@ type store interface {
 	lstat(path string) (fs.FileInfo, error)
 	readLink(path string) (string, error)
 	readDir(folder string) ([]fs.DirEntry, error)
-	readFile(path string) ([]byte, error)
+	readFile(path string) (*content, error)
 }
 
 func (f FS) store() store {
-	var saved store = disk{}
+	var saved store = disk{f.memory}
 	if f.Revision != nil {
-		saved = committed{f.Revision}
+		saved = committed{f.Revision, disk{f.memory}}
 	}
 	if len(f.Buffers) > 0 {
 		return buffered{saved, f.Buffers}
@@ -167,13 +170,17 @@ func (f FS) Text(path string) (*tree.Text, error) {
 	return tree.DecodeText(data, &model.Source{File: resolved}), nil
 }
 
-// ReadResolved reads a regular file whose path Resolve or Walk gave.
+// ReadResolved reads a regular file whose path Resolve or Walk gave. The bytes must not be changed.
 func (f FS) ReadResolved(path string) ([]byte, error) {
-	data, err := f.store().readFile(path)
-	if f.record != nil {
-		f.record.add(readCall, path, digest(data), err)
+	file, err := f.store().readFile(path)
+	if err != nil {
+		f.record.add(readCall, path, "", err)
+		return nil, err
 	}
-	return data, err
+	if f.record != nil {
+		f.record.add(readCall, path, file.digest(), nil)
+	}
+	return file.data, nil
 }
 
 // ReadGiven reads a file that the user gave, wherever it lies. It may be a pipe, of which no record is kept.
@@ -224,7 +231,7 @@ func (f FS) Stat(path string) (info fs.FileInfo, err error) {
 func (f FS) Exists(path string) bool {
 	_, exists := f.listed(path)
 	exists = exists || f.store().exists(path)
-	f.record.add(existsCall, path, fmt.Sprint(exists), nil)
+	f.record.add(existsCall, path, strconv.FormatBool(exists), nil)
 	return exists
 }
 

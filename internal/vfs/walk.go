@@ -129,7 +129,7 @@ func (w *Walker) walk(folder string, list lister, ignores *git.Ignores, isStart 
 
 // isTracked reports whether git has a file, or one under a folder. To those, .gitignore does not apply.
 func (w *Walker) isTracked(path string) bool {
-	if (committed{w.FS.Revision}).decides(path) {
+	if (committed{revision: w.FS.Revision}).decides(path) {
 		return true
 	}
 	top := git.Top(filepath.Dir(path))

@@ -68,7 +68,8 @@ func (x *Index) read(f *File) error {
 		return err
 	}
 	inChart := f.Chart
-	key := reading{"file", f.Path, x.Reader, role{f.Format, f.Reported, f.Consumed, inChart != nil, slices.Contains(x.PoolPaths, f.Path)}}
+	key := reading{purpose: "file", path: f.Path, reader: x.Reader}
+	key.role = role{f.Format, f.Reported, f.Consumed, inChart != nil, slices.Contains(x.PoolPaths, f.Path)}
 	*f = recall(x.Memory, key, data, func() File {
 		x.learn(f, decode(f.Path, data))
 		learned := *f

@@ -35,7 +35,9 @@ type Options struct {
 	// SkipRoot leaves the root unread, and StopAtRoots the folders that have a configuration of their own.
 	SkipRoot, StopAtRoots bool
 	Progress              parallel.Progress
-	Memory                *Memory
+	// Memory may be nil. IsOneOfMany means that other loads of much the same files are sure to use it too.
+	Memory      *Memory
+	IsOneOfMany bool
 }
 
 // Stream is what a stream gave, or why that is not to be read.
@@ -77,7 +79,16 @@ func Build(ctx context.Context, options Options) (*Index, error) {
 		values:   map[string]Values{},
 		topics:   map[string]manifest.Topics{},
 	}
+	if x.IsOneOfMany {
+		x.remember()
+	}
 	x.listFiles()
+	// What feeds a render is read again, to check the cache or to try a fix. Plain manifests would only fill the memory.
+	if x.IsOneOfMany || slices.ContainsFunc(x.Files, startsRender) {
+		x.remember()
+	} else {
+		x.Memory = nil
+	}
 	x.findCharts()
 	if err := x.describeCharts(ctx); err != nil {
 		return nil, err
@@ -91,6 +102,17 @@ func Build(ctx context.Context, options Options) (*Index, error) {
 		return nil, err
 	}
 	return x, nil
+}
+
+func (x *Index) remember() {
+	if x.Memory != nil {
+		x.FS = x.FS.Remembering(&x.Memory.Disk)
+	}
+}
+
+func startsRender(f *File) bool {
+	name := filepath.Base(f.Path)
+	return name == "Chart.yaml" || f.Format == Terraform || slices.Contains(kustomize.FileNames, name)
 }
 
 // File returns the file at a resolved path, or nil if it is not listed.

@@ -5,15 +5,17 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
-// Memory keeps what was made of each file for the later loads of one process. It is safe for concurrent use.
+// Memory keeps the files, and what was made of each, for the other loads of one process. It is safe for concurrent use.
 // Those loads share what it holds, so none may change that. A nil memory keeps nothing.
 type Memory struct {
+	Disk  vfs.Memory
 	mutex sync.Mutex
 	// byPath holds a file's readings, of which there are few.
-	byPath map[string][]remembered
+	byPath map[string][]*remembered
 }
 
 // reading is one way to read one file.
@@ -21,6 +23,8 @@ type reading struct {
 	purpose, path string
 	reader        manifest.Reader
 	role          role
+	// detail is anything else that the purpose depends on.
+	detail string
 }
 
 // role is all else that decides what becomes of a file.
@@ -32,7 +36,9 @@ type role struct {
 type remembered struct {
 	reading
 	content uint64
-	value   any
+	// making has a load wait for what another is just making.
+	making sync.Once
+	value  any
 }
 
 var seed = maphash.MakeSeed()
@@ -42,32 +48,30 @@ func recall[Value any](m *Memory, key reading, data []byte, work func() Value) V
 	if m == nil {
 		return work()
 	}
-	content := maphash.Bytes(seed, data)
-	if value := m.find(key, content); value != nil {
-		return value.(Value)
+	entry := m.entry(key, maphash.Bytes(seed, data))
+	entry.making.Do(func() { entry.value = work() })
+	if value, isMade := entry.value.(Value); isMade {
+		return value
 	}
-	value := work()
-	m.keep(remembered{key, content, value})
-	return value
+	return work() // it panicked in an earlier load
 }
 
-func (m *Memory) find(key reading, content uint64) any {
+// entry returns that of a reading, in place of any that was made of other bytes.
+func (m *Memory) entry(key reading, content uint64) *remembered {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	for _, entry := range m.byPath[key.path] {
-		if entry.content == content && entry.reading == key {
-			return entry.value
+	entries := m.byPath[key.path]
+	at := slices.IndexFunc(entries, func(entry *remembered) bool { return entry.reading == key })
+	switch {
+	case at < 0:
+		if m.byPath == nil {
+			m.byPath = map[string][]*remembered{}
 		}
+		entries, at = append(entries, nil), len(entries)
+		m.byPath[key.path] = entries
+	case entries[at].content == content:
+		return entries[at]
 	}
-	return nil
-}
-
-func (m *Memory) keep(entry remembered) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if m.byPath == nil {
-		m.byPath = map[string][]remembered{}
-	}
-	others := slices.DeleteFunc(m.byPath[entry.path], func(other remembered) bool { return other.reading == entry.reading })
-	m.byPath[entry.path] = append(others, entry)
+	entries[at] = &remembered{reading: key, content: content}
+	return entries[at]
 }

@@ -69,7 +69,7 @@ func (x *Index) readKustomizations(ctx context.Context) {
 	}
 	// Once the run is cancelled, the graph reads what is left.
 	_ = parallel.Each(ctx, x.Progress, "reading", all, func(each *read) error {
-		each.file = kustomize.Read(x.FS, each.path)
+		each.file = x.readKustomization(each.path)
 		return nil
 	})
 	for _, each := range all {
@@ -77,6 +77,18 @@ func (x *Index) readKustomizations(ctx context.Context) {
 			x.graph.Put(filepath.Dir(each.path), each.file)
 		}
 	}
+}
+
+// readKustomization parses the same bytes only once. What they refer to is looked up each time.
+func (x *Index) readKustomization(path string) *kustomize.File {
+	data, resolved, err := x.FS.Read(path)
+	if err != nil {
+		return kustomize.Read(x.FS, path) // that says why
+	}
+	parsed := recall(x.Memory, reading{purpose: "kustomization", path: path, detail: resolved}, data, func() *kustomize.File {
+		return kustomize.Parse(path, decode(resolved, data))
+	})
+	return parsed.WithReferences(x.FS)
 }
 
 // Kustomization returns a folder's kustomization, or nil if it has none.

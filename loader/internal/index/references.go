@@ -1,6 +1,8 @@
 package index
 
 import (
+	"iter"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,8 +23,24 @@ type Secret struct {
 
 var (
 	referenceList = lazy.MustCompile(`valuesFrom|substituteFrom`)
-	referenceName = lazy.MustCompile(`\b(?:name|value)["']?: *["']?([a-z0-9][a-z0-9.-]*)`)
+	// They are two because a pattern that starts with plain text is found many times faster.
+	referenceNames = []*lazy.Regexp{lazy.MustCompile(`name` + nameAfterKey), lazy.MustCompile(`value` + nameAfterKey)}
 )
+
+const nameAfterKey = `["']?: *["']?([a-z0-9][a-z0-9.-]*)`
+
+// namesIn yields what the fields called name and value hold.
+func namesIn(content string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, pattern := range referenceNames {
+			for name := range pattern.FromWordStarts(content) {
+				if !yield(name) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // referredNames returns the names that Flux may take values or variables from. It goes by words, because
 // a reference may stand in a patch, and errs towards more.
@@ -32,9 +50,7 @@ func referredNames(content string) (names []string) {
 	}
 	for document := range strings.SplitSeq(content, "\n---") {
 		if at := referenceList.FindStringIndex(document); at != nil {
-			for _, match := range referenceName.FindAllStringSubmatch(document[at[1]:], -1) {
-				names = append(names, match[1])
-			}
+			names = slices.AppendSeq(names, namesIn(document[at[1]:]))
 		}
 	}
 	return names
@@ -51,28 +67,45 @@ func (x *Index) findReferred() {
 	if len(x.Referred) == 0 {
 		return
 	}
+	names := strings.Join(slices.Sorted(maps.Keys(x.Referred)), " ")
 	for _, f := range x.Files {
 		if !f.mayHoldSettings {
 			continue
 		}
-		if text, err := x.Text(f.Path); err == nil {
-			x.readReferred(f, text)
+		if data, err := x.bytes(f.Path); err == nil {
+			x.readReferred(f, recall(x.Memory, reading{purpose: "settings", path: f.Path, detail: names}, data, func() settings {
+				return x.readSettings(f, decode(f.Path, data))
+			}))
 		}
 	}
 }
 
-func (x *Index) readReferred(f *File, text *tree.Text) {
-	var configMaps []deploy.Declaration
-	generates := false
+// settings are those documents of a file that may be referred to. A file without any has no topics either.
+type settings struct {
+	roots  []*tree.Node
+	topics manifest.Topics
+}
+
+func (x *Index) readSettings(f *File, text *tree.Text) (read settings) {
 	for _, document := range text.Documents() {
 		if !x.mayBeReferred(document.Content()) {
 			continue
 		}
-		root, _ := document.Parse()
-		if !root.Is(tree.Map) {
-			continue
+		if root, _ := document.Parse(); root.Is(tree.Map) {
+			manifest.Own(root)
+			read.roots = append(read.roots, root)
 		}
-		manifest.Own(root)
+	}
+	if len(read.roots) > 0 {
+		read.topics = survey(f.Format, text)
+	}
+	return read
+}
+
+func (x *Index) readReferred(f *File, read settings) {
+	var configMaps []deploy.Declaration
+	generates := false
+	for _, root := range read.roots {
 		for _, object := range manifest.Items(root) {
 			configMaps = append(configMaps, deploy.ReadConfigMap(object, x.Referred)...)
 			x.noteSecret(object)
@@ -84,11 +117,10 @@ func (x *Index) readReferred(f *File, text *tree.Text) {
 		return
 	}
 	// The topic has each overlay that includes the file built in time to be asked.
-	f.survey(text)
-	f.Topics |= manifest.Deployers
+	f.Topics, f.surveyed = read.topics|manifest.Deployers, true
 	if !f.Consumed {
 		if f.Result == nil {
-			f.Result = x.parse(f, text)
+			f.Result, _ = x.Parse(f) // it has just been read
 		}
 		result := *f.Result // other loads may share it
 		result.Declarations = slices.Concat(result.Declarations, configMaps)
@@ -110,8 +142,8 @@ func (x *Index) mayBeReferred(content string) bool {
 	if !mayHoldSettings(content) {
 		return false
 	}
-	for _, match := range referenceName.FindAllStringSubmatch(content, -1) {
-		if x.Referred[match[1]] {
+	for name := range namesIn(content) {
+		if x.Referred[name] {
 			return true
 		}
 	}

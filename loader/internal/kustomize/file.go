@@ -80,6 +80,11 @@ func Read(fsys vfs.FS, path string) *File {
 		problem := vfs.Unreadable(model.FileStart(path), "this file", err)
 		return &File{Path: path, Problem: &problem}
 	}
+	return Parse(path, text).WithReferences(fsys)
+}
+
+// Parse returns a kustomization that lacks its references.
+func Parse(path string, text *tree.Text) *File {
 	root, fault := text.Parse()
 	if fault != nil {
 		return &File{Path: path, Problem: &model.Problem{
@@ -87,7 +92,15 @@ func Read(fsys vfs.FS, path string) *File {
 			Broken: manifest.IsLoadError(text.Content, fault),
 		}}
 	}
-	return New(fsys, path, root)
+	return &File{Path: path, Root: root}
+}
+
+// WithReferences returns a copy of a parsed kustomization with all that it names looked up.
+func (f *File) WithReferences(fsys vfs.FS) *File {
+	if f.Problem != nil {
+		return &File{Path: f.Path, Problem: f.Problem}
+	}
+	return New(fsys, f.Path, f.Root)
 }
 
 // New makes a kustomization of a tree, as if it stood at path.

@@ -77,9 +77,12 @@ func (r *Request) Key() Key {
 	}
 	var data []byte
 	for _, part := range identity {
-		if root, isTree := part.(*tree.Node); isTree {
-			data = appendTree(data, root)
-		} else {
+		switch part := part.(type) {
+		case *tree.Node:
+			data = appendTree(data, part)
+		case string:
+			data = append(fmt.Appendf(data, "%d:", len(part)), part...)
+		default:
 			data = fmt.Appendf(data, "%#v,", part)
 		}
 	}
@@ -100,7 +103,9 @@ func appendTree(data []byte, node *tree.Node) []byte {
 	for _, item := range node.Items {
 		data = appendTree(data, item)
 	}
-	for _, pair := range slices.SortedFunc(slices.Values(node.Pairs), func(a, b tree.Pair) int { return strings.Compare(a.Key.Text, b.Key.Text) }) {
+	pairs := append(make([]tree.Pair, 0, 16), node.Pairs...) // most fit on the stack
+	slices.SortFunc(pairs, func(a, b tree.Pair) int { return strings.Compare(a.Key.Text, b.Key.Text) })
+	for _, pair := range pairs {
 		data = appendTree(appendTree(data, pair.Key), pair.Value)
 	}
 	return data

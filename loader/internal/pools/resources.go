@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -86,13 +84,8 @@ func InTerraform(content string) bool {
 	return captures(blockType, content, Declares) || captures(jsonType, content, Declares) || captures(moduleSource, content, makesNodes)
 }
 
-// captures reports whether a match, other than one within a longer name, has a wanted text as its group.
 func captures(pattern *lazy.Regexp, content string, isWanted func(string) bool) bool {
-	return slices.ContainsFunc(pattern.FindAllStringSubmatchIndex(content, -1), func(match []int) bool {
-		before, _ := utf8.DecodeLastRuneInString(content[:match[0]])
-		isWithinName := before == '_' || unicode.IsLetter(before) || unicode.IsDigit(before)
-		return !isWithinName && isWanted(content[match[2]:match[3]])
-	})
+	return slices.ContainsFunc(slices.Collect(pattern.FromWordStarts(content)), isWanted)
 }
 
 func resourceBuilder(resource Resource) *builder {

@@ -5,40 +5,64 @@ import (
 	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/cache"
+	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 )
 
 // key is the digest of a job.
 type key = cache.Key
 
-// memory keeps outcomes for the later loads of one process, such as that of a base revision. It is safe for concurrent use.
+// memory keeps outcomes for the other loads of one process, such as that of a base revision. It is safe for concurrent use.
 type memory struct {
 	mutex sync.Mutex
 	// When recent is full it takes the place of older, so what is still in use stays.
-	recent, older map[key][]outcome
+	recent, older map[key]*history
 	size          int
 }
 
-// find returns the outcomes of a job, which differ in the files that they were made from.
-func (m *memory) find(job key) []outcome {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	return slices.Concat(m.recent[job], m.older[job])
+// history is the outcomes of one job, which differ in the files that they were made from. The latest is first.
+type history struct {
+	// The mutex has a load wait for what another is just taking from the store.
+	sync.Mutex
+	outcomes []*remembered
 }
 
-func (m *memory) keep(job key, kept outcome) {
+// remembered is an outcome whose result is decoded once. Loads share that, so none may change it.
+type remembered struct {
+	outcome
+	result func() (manifest.Result, error)
+}
+
+// of returns a job's history, which may be empty.
+func (m *memory) of(job key) *history {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.recent == nil {
+		m.recent = map[key]*history{}
+	}
+	if m.recent[job] == nil {
+		if m.recent[job] = m.older[job]; m.recent[job] == nil {
+			m.recent[job] = &history{}
+		}
+	}
+	return m.recent[job]
+}
+
+// keep adds an outcome to a history that the caller has locked.
+func (m *memory) keep(h *history, done outcome) *remembered {
 	const (
 		mostBytes     = 128 << 20
 		mostForOneJob = 2
-		answerBytes   = 150
+		// decodedShare is about how much larger a result is once it is decoded.
+		decodedShare = 4
 	)
+	kept := &remembered{done, sync.OnceValues(func() (result manifest.Result, err error) {
+		return result, codec().Decode(done.Result, &result)
+	})}
+	h.outcomes = slices.Concat([]*remembered{kept}, h.outcomes[:min(len(h.outcomes), mostForOneJob-1)])
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if slices.ContainsFunc(m.recent[job], func(other outcome) bool { return &other.Result[0] == &kept.Result[0] }) {
-		return
+	if m.size += decodedShare*len(done.Result) + len(done.Evidence); m.size > mostBytes {
+		m.recent, m.older, m.size = nil, m.recent, 0
 	}
-	if m.size += len(kept.Result) + answerBytes*len(kept.Answers); m.recent == nil || m.size > mostBytes {
-		m.recent, m.older, m.size = map[key][]outcome{}, m.recent, 0
-	}
-	earlier := m.recent[job]
-	m.recent[job] = append([]outcome{kept}, earlier[:min(len(earlier), mostForOneJob-1)]...)
+	return kept
 }

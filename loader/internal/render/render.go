@@ -30,6 +30,8 @@ type Renderer struct {
 	// Checker says whether the files of an earlier render are unchanged. Afresh uses no earlier render.
 	Checker *vfs.Checker
 	Afresh  bool
+	// After, if set, is closed once another load of much the same files has ended. Nothing is rendered until then.
+	After <-chan struct{}
 	// Store, if set, keeps renders from one run to the next.
 	Store *cache.Store
 	// Timeout bounds each render.
@@ -89,7 +91,6 @@ func (r *Renderer) renderRemote(ctx context.Context, part *plan.Part) (*manifest
 		result, err := r.run(ctx, job)
 		limit, passed := errors.AsType[*worker.LimitError](err)
 		if !passed {
-			terraform.RewordHints(result.Contents)
 			return &result, err
 		}
 		problems = append(problems, estimate.OnlyValues(part.Declared, part.Origin, "the render of its chart was stopped: "+limit.Reason))

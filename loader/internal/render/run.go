@@ -42,17 +42,26 @@ func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err 
 	_, _ = fmt.Fprintf(digest, "%x %s\n", r.Workers.program(), r.Timeout)
 	digest.Write(asked.Job)
 	id := key(digest.Sum(nil))
-	done, found := r.recall(id, asked.View.Paths)
-	if !found {
-		if done, err = r.work(ctx, asked); err != nil {
+	if r.Afresh {
+		done, err := r.work(ctx, asked)
+		if err != nil {
 			return result, err
 		}
-		r.save(id, done)
+		return result, codec().Decode(done.Result, &result)
 	}
-	if !r.Afresh {
-		r.Workers.memory.keep(id, done)
+	earlier := r.recall(id, asked.View.Paths)
+	if earlier == nil && r.After != nil {
+		<-r.After // the other load may be about to do this very job
+		earlier = r.recall(id, asked.View.Paths)
 	}
-	return result, codec().Decode(done.Result, &result)
+	if earlier != nil {
+		return earlier.result()
+	}
+	done, err := r.work(ctx, asked)
+	if err != nil {
+		return result, err
+	}
+	return r.keep(id, done).result()
 }
 
 // work has a worker do a job. A chart is not at fault if only our own trials of it pass a limit, so it is rendered again without them.
@@ -65,13 +74,14 @@ func (r *Renderer) work(ctx context.Context, asked request) (outcome, error) {
 	return done, err
 }
 
-func (r *Renderer) recall(id key, area []string) (outcome, bool) {
-	if r.Afresh {
-		return outcome{}, false
-	}
-	for _, earlier := range r.Workers.memory.find(id) {
-		if r.Checker.Holds(earlier.Answers, area) {
-			return earlier, true
+// recall returns an outcome that still holds, or nil.
+func (r *Renderer) recall(id key, area []string) *remembered {
+	known := r.Workers.memory.of(id)
+	known.Lock()
+	defer known.Unlock()
+	for _, earlier := range known.outcomes {
+		if r.Checker.Holds(earlier.Evidence, area) {
+			return earlier
 		}
 	}
 	for _, slot := range slots(id) {
@@ -79,12 +89,20 @@ func (r *Renderer) recall(id key, area []string) (outcome, bool) {
 		if data, found := r.Store.Get(slot); !found || codec().Decode(data, &saved) != nil {
 			continue
 		}
-		if r.Checker.Holds(saved.Answers, area) {
-			return saved, true
+		// One that does not hold may be of the base revision, and is about to be replaced.
+		if kept := r.Workers.memory.keep(known, saved); r.Checker.Holds(saved.Evidence, area) {
+			return kept
 		}
-		r.Workers.memory.keep(id, saved) // it may be of the base revision, and is about to be replaced
 	}
-	return outcome{}, false
+	return nil
+}
+
+func (r *Renderer) keep(id key, done outcome) *remembered {
+	r.save(id, done)
+	known := r.Workers.memory.of(id)
+	known.Lock()
+	defer known.Unlock()
+	return r.Workers.memory.keep(known, done)
 }
 
 // slots are where the store keeps a job's outcome: one for the working tree, and one for a base revision that differs from it.
@@ -92,7 +110,7 @@ func slots(id key) [2]key { return [2]key{id, sha256.Sum256(id[:])} }
 
 func (r *Renderer) save(id key, done outcome) {
 	isUnsaved := len(r.Index.FS.Buffers)+len(r.Index.Streams) > 0
-	if r.Store == nil || r.Afresh || done.FromSecret || r.Workers.program() == nil || isUnsaved {
+	if r.Store == nil || done.FromSecret || r.Workers.program() == nil || isUnsaved {
 		return
 	}
 	if r.Index.FS.Revision != nil {

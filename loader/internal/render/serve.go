@@ -33,8 +33,8 @@ type request struct {
 
 // outcome is a worker's answer: a manifest.Result, and all that it depends on beside the job.
 type outcome struct {
-	Result  []byte
-	Answers []vfs.Answer
+	Result   []byte
+	Evidence vfs.Evidence
 	// FromSecret means that the result holds a part of a Secret.
 	FromSecret bool
 }
@@ -67,9 +67,12 @@ func (s *server) answer(asked request, progress *worker.Progress) (outcome, erro
 	}
 	*j.view() = view
 	result := s.run(j)
+	if isRemote := j.Chart != nil && j.Chart.Fallback != nil; isRemote {
+		terraform.RewordHints(result.Contents)
+	}
 	data, err := codec().Encode(result)
 	fromSecret := slices.ContainsFunc(result.Declarations, func(d deploy.Declaration) bool { return d.Kind == "Secret" })
-	return outcome{Result: data, Answers: record.List(), FromSecret: fromSecret}, err
+	return outcome{Result: data, Evidence: record.Evidence(), FromSecret: fromSecret}, err
 }
 
 func (s *server) run(j job) manifest.Result {
