@@ -88,6 +88,7 @@ type Workers struct {
 func NewWorkers(command []string) *Workers {
 	workers := &Workers{}
 	workers.pool.Command = command
+	workers.files.Disk.MostBytes = 192 << 20
 	return workers
 }
 

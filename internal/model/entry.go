@@ -23,6 +23,7 @@ var Effects = []string{NoSchedule, PreferNoSchedule, NoExecute}
 
 // Field is one scalar of a toleration or a taint. The zero value is an absent field.
 type Field struct {
+	_    compact `cbor:",toarray"`
 	Text string
 	// Unknown means that the text is decided later, as with ${X}.
 	Unknown bool

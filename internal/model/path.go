@@ -10,6 +10,9 @@ import (
 
 // Relative writes a file's path as seen from a folder, with forward slashes.
 func Relative(folder, file string) string {
+	if isInside := len(file) > len(folder) && Under(folder, file); isInside && filepath.IsAbs(file) && filepath.Clean(file) == file {
+		return filepath.ToSlash(strings.TrimPrefix(file[len(folder):], string(filepath.Separator))) // the library takes many times longer
+	}
 	if relative, err := filepath.Rel(folder, file); err == nil && filepath.IsAbs(file) {
 		file = relative
 	}

@@ -11,6 +11,7 @@ const Stdin = "<stdin>"
 
 // Source is the text that a span lies in.
 type Source struct {
+	_ compact `cbor:",toarray"`
 	// File is an absolute path with symlinks resolved, or Stdin.
 	File string
 	// Member is the file inside the archive File. Lines count in the member until a finding is reported.
@@ -35,6 +36,7 @@ type Source struct {
 
 // Span is a range of a file. Lines and columns start at 1, columns count code points, and the end is exclusive.
 type Span struct {
+	_                                compact `cbor:",toarray"`
 	Source                           *Source
 	Line, Column, EndLine, EndColumn int
 }
@@ -140,3 +142,6 @@ type PlacedError struct {
 func (e *PlacedError) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s", Relative(e.folder, e.Span.File()), e.Span.Line, e.Span.Column, e.Message)
 }
+
+// compact marks a type of which a render has thousands, so that they are stored without the names of their fields.
+type compact struct{}

@@ -71,7 +71,6 @@ func (b buffered) readFile(path string) (*content, error) {
 
 // entriesIn returns, for each buffer below a folder, the entry of that folder that is or holds it.
 func (b buffered) entriesIn(folder string) []fs.DirEntry {
-	const separator = string(filepath.Separator)
 	var entries []fs.DirEntry
 	for path := range b.buffers {
 		if path == folder || !model.Under(folder, path) {

@@ -30,7 +30,7 @@ func (c committed) find(path string) (*git.Entry, error) {
 		return nil, err
 	}
 	end := len(top) - 1
-	for name := range strings.SplitSeq(path[len(top):], string(filepath.Separator)) {
+	for name := range strings.SplitSeq(path[len(top):], separator) {
 		end += 1 + len(name)
 		switch {
 		case name == "":

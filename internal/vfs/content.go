@@ -4,15 +4,21 @@ import (
 	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/git"
+	"github.com/kubetaint/kubetaint/internal/tree"
 )
 
-// content is a file's bytes, which nobody may change, and their hashes. It is safe for concurrent use.
+// content is a file's bytes, which nobody may change, and what is made of them once. It is safe for concurrent use.
 type content struct {
 	data []byte
 
-	makeDigest, makeBlob sync.Once
-	digested             string
-	blob                 git.Hash
+	makeText, makeDigest, makeBlob sync.Once
+	decoded, digested              string
+	blob                           git.Hash
+}
+
+func (c *content) text() string {
+	c.makeText.Do(func() { c.decoded = tree.DecodeText(c.data, nil).Content })
+	return c.decoded
 }
 
 // digest is what a record keeps of the bytes.

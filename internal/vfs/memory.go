@@ -7,19 +7,22 @@ import (
 	"time"
 )
 
-const (
-	// mostKept bounds the bytes in a memory.
-	mostKept = 192 << 20
-	// coarsestClock is the longest that a file system's times stand still, so that a second change may leave no trace.
-	coarsestClock = 2 * time.Second
-)
+// coarsestClock is the longest that a file system's times stand still, so that a second change may leave no trace.
+const coarsestClock = 2 * time.Second
+
+// fewestFiles is how many of the largest files that a memory takes would fill it.
+const fewestFiles = 8
 
 // Memory keeps the files and the listings that were read from the disk, for any number of views. It is safe for concurrent use.
 type Memory struct {
+	// MostBytes bounds the files that it keeps.
+	MostBytes int
+
 	mutex   sync.RWMutex
 	files   map[string]*kept[*content]
 	folders map[string]*kept[[]fs.DirEntry]
 	size    int
+	isFull  bool
 	// round counts the calls of Doubt.
 	round int
 }
@@ -40,8 +43,8 @@ func (m *Memory) Doubt() {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.round++
-	if m.size > mostKept {
-		m.files, m.folders, m.size = nil, nil, 0 // much of it may be of files that are no longer asked for
+	if m.isFull {
+		m.files, m.folders, m.size, m.isFull = nil, nil, 0, false // much of it may be of files that are no longer asked for
 	}
 }
 
@@ -78,7 +81,11 @@ func recall[Value any](m *Memory, table *map[string]*kept[Value], path string, r
 		m.size -= replaced.size
 		delete(*table, path)
 	}
-	if m.size <= mostKept {
+	switch {
+	case fresh.size > m.MostBytes/fewestFiles:
+	case m.size+fresh.size > m.MostBytes:
+		m.isFull = true
+	default:
 		if *table == nil {
 			*table = map[string]*kept[Value]{}
 		}

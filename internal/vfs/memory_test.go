@@ -41,7 +41,7 @@ func TestAMemoryServesNothingStale(t *testing.T) {
 	}
 	for name, change := range changes {
 		for _, isSettled := range []bool{false, true} {
-			top, memory := gittest.Folder(t), &Memory{}
+			top, memory := gittest.Folder(t), &Memory{MostBytes: 1 << 10}
 			gittest.Write(t, top, files{"a.yaml": "old"})
 			view, path := FS{Paths: []string{top}}.Remembering(memory), filepath.Join(top, "a.yaml")
 			walked(view)
@@ -67,7 +67,7 @@ func TestAMemoryServesNothingStale(t *testing.T) {
 }
 
 func TestAMemoryReadsAgainOnlyWhatMayHaveChanged(t *testing.T) {
-	top, memory := gittest.Folder(t), &Memory{}
+	top, memory := gittest.Folder(t), &Memory{MostBytes: 1 << 10}
 	gittest.Write(t, top, files{"a.yaml": "a"})
 	read := func() *byte {
 		memory.Doubt()

@@ -22,6 +22,8 @@ import (
 // MaxFileSize is the largest file that is read, in bytes.
 const MaxFileSize = 256 << 20
 
+const separator = string(filepath.Separator)
+
 // Reasons why a file is not read.
 var (
 	ErrOutside    = errors.New("it lies outside the repository and the paths given")
@@ -43,7 +45,7 @@ type FS struct {
 	record *Record
 	// memory may be nil.
 	memory *Memory
-	// folders holds what each folder has resolved to. It may be nil.
+	// folders holds what each folder has resolved to, both with a separator at the end. It may be nil.
 	folders *sync.Map
 	// listings holds the entries of each folder that has been listed. It is nil when folders is.
 	listings *sync.Map
@@ -61,7 +63,7 @@ func (f FS) listed(path string) (info fs.FileInfo, found bool) {
 		return nil, false
 	}
 	folder, name := filepath.Split(path)
-	known, _ := f.listings.Load(strings.TrimSuffix(folder, string(filepath.Separator)))
+	known, _ := f.listings.Load(strings.TrimSuffix(folder, separator))
 	entries, _ := known.([]fs.DirEntry)
 	at, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
 	if !found || !entries[at].IsDir() && !entries[at].Type().IsRegular() {
@@ -72,19 +74,24 @@ func (f FS) listed(path string) (info fs.FileInfo, found bool) {
 
 // resolve follows symlinks. Most paths end in none, and then take one look once their folder is known.
 func (f FS) resolve(path string) (string, error) {
-	parent := filepath.Dir(path)
-	if f.folders == nil || parent == path || !filepath.IsAbs(path) || path != filepath.Clean(path) {
+	parent, name := filepath.Split(path)
+	if f.folders == nil || name == "" || !filepath.IsAbs(path) || path != filepath.Clean(path) {
 		return f.store().resolve(path)
 	}
 	folder, known := f.folders.Load(parent)
 	if !known {
-		resolved, err := f.resolve(parent)
-		if err != nil {
+		resolved, err := f.resolve(filepath.Clean(parent))
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		} else if err != nil {
 			return f.store().resolve(path)
 		}
-		folder, _ = f.folders.LoadOrStore(parent, resolved)
+		folder, _ = f.folders.LoadOrStore(parent, strings.TrimSuffix(resolved, separator)+separator)
 	}
-	resolved := filepath.Join(folder.(string), filepath.Base(path))
+	resolved := path
+	if folder != parent {
+		resolved = folder.(string) + name
+	}
 	if _, found := f.listed(resolved); found {
 		return resolved, nil
 	}
@@ -163,24 +170,34 @@ func (f FS) Read(path string) ([]byte, string, error) {
 
 // Text reads a file and decodes it.
 func (f FS) Text(path string) (*tree.Text, error) {
-	data, resolved, err := f.Read(path)
+	resolved, err := f.Resolve(path)
 	if err != nil {
 		return nil, err
 	}
-	return tree.DecodeText(data, &model.Source{File: resolved}), nil
+	file, err := f.read(resolved)
+	if err != nil {
+		return nil, err
+	}
+	return tree.NewText(file.text(), &model.Source{File: resolved}), nil
 }
 
 // ReadResolved reads a regular file whose path Resolve or Walk gave. The bytes must not be changed.
 func (f FS) ReadResolved(path string) ([]byte, error) {
+	file, err := f.read(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.data, nil
+}
+
+func (f FS) read(path string) (*content, error) {
 	file, err := f.store().readFile(path)
 	if err != nil {
 		f.record.add(readCall, path, "", err)
-		return nil, err
-	}
-	if f.record != nil {
+	} else if f.record != nil {
 		f.record.add(readCall, path, file.digest(), nil)
 	}
-	return file.data, nil
+	return file, err
 }
 
 // ReadGiven reads a file that the user gave, wherever it lies. It may be a pipe, of which no record is kept.

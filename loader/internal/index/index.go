@@ -4,6 +4,7 @@ package index
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,6 +61,9 @@ type Index struct {
 	Referred map[string]bool
 	Secrets  map[string]Secret
 
+	// onlyTarget is set if there is just one, as in most runs.
+	onlyTarget string
+
 	files  map[string]*File
 	charts map[string]*Chart
 	graph  kustomize.Graph
@@ -78,6 +82,9 @@ func Build(ctx context.Context, options Options) (*Index, error) {
 		contents: map[string]string{},
 		values:   map[string]Values{},
 		topics:   map[string]manifest.Topics{},
+	}
+	if len(x.Targets) == 1 {
+		x.onlyTarget = slices.Collect(maps.Keys(x.Targets))[0]
 	}
 	if x.IsOneOfMany {
 		x.remember()
@@ -123,6 +130,9 @@ func (x *Index) Chart(path string) *Chart { return x.charts[path] }
 
 // Named reports whether a path is a target or lies under one.
 func (x *Index) Named(path string) bool {
+	if x.onlyTarget != "" {
+		return model.Under(x.onlyTarget, path)
+	}
 	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], filepath.Separator) {
 		// The top of a volume is written with its separator.
 		if x.Targets[path[:end]] || end < len(path) && x.Targets[path[:end+1]] {

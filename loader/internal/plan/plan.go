@@ -21,7 +21,9 @@ type Plan struct {
 	// Files are in the order of the index, and Renders in that of their first requests.
 	Files, Renders []*Part
 
+	// files holds by their paths those of the parts that are files.
 	parts map[Key]*Part
+	files map[string]*Part
 	// overlays holds the build of each folder's own kustomization.
 	overlays map[string]*Part
 	// charts counts the charts that read each values file.
@@ -33,13 +35,13 @@ func FileKey(path string) Key { return Key("file:" + path) }
 
 // New makes a plan. results holds what has been rendered so far.
 func New(known Files, files []*index.File, requests []Request, results map[Key]*manifest.Result) *Plan {
-	p := &Plan{parts: map[Key]*Part{}, overlays: map[string]*Part{}, charts: map[string]map[string]bool{}}
+	p := &Plan{overlays: map[string]*Part{}, charts: map[string]map[string]bool{}}
 	p.addFiles(files)
 	replaced := replacedCharts(requests)
 	made := make([]*Part, len(requests))
 	for i, request := range requests {
 		for _, path := range request.Consumes {
-			if file := p.parts[FileKey(path)]; file != nil {
+			if file := p.files[path]; file != nil {
 				file.Consumed = true
 			}
 		}
@@ -57,6 +59,7 @@ func New(known Files, files []*index.File, requests []Request, results map[Key]*
 }
 
 func (p *Plan) addFiles(files []*index.File) {
+	p.parts, p.files = make(map[Key]*Part, len(files)), make(map[string]*Part, len(files))
 	for _, f := range files {
 		if f.Consumed {
 			continue
@@ -64,7 +67,7 @@ func (p *Plan) addFiles(files []*index.File) {
 		part := &Part{Key: FileKey(f.Path), File: f, Reported: f.Reported, Topics: f.Topics, Result: f.Result}
 		part.Homes = []string{f.Path}
 		part.Inputs = part.Homes
-		p.parts[part.Key] = part
+		p.parts[part.Key], p.files[f.Path] = part, part
 		p.Files = append(p.Files, part)
 	}
 }
@@ -151,7 +154,7 @@ func (p *Plan) settleScope(known Files) {
 		}
 		for _, path := range part.Inputs {
 			topics := known.Topics(path)
-			if file := p.parts[FileKey(path)]; file != nil && file.File.Format == index.Shell {
+			if file := p.files[path]; file != nil && file.File.Format == index.Shell {
 				topics &^= manifest.Deployers // a script's Helm commands are followed where it stands, and not in a render
 			}
 			part.Topics |= topics
@@ -169,7 +172,7 @@ func (p *Plan) settleScope(known Files) {
 func (p *Plan) looseFiles(part *Part) (paths []string) {
 	if release := part.Release(); release != nil && release.Chart != nil {
 		for _, f := range release.Chart.Files {
-			if file := p.parts[FileKey(f.Path)]; file != nil && !file.Consumed {
+			if file := p.files[f.Path]; file != nil && !file.Consumed {
 				paths = append(paths, f.Path)
 			}
 		}
@@ -210,7 +213,7 @@ func (p *Plan) Parts() []*Part {
 
 // StandsAlone reports whether a path is that of a file which no render consumes and nothing asks for.
 func (p *Plan) StandsAlone(path string) bool {
-	part := p.parts[FileKey(path)]
+	part := p.files[path]
 	return part != nil && !part.Consumed && len(part.askers) == 0
 }
 
@@ -221,7 +224,7 @@ func (p *Plan) Askers() []*Part {
 
 // FileAskers returns the askers that are known before anything is rendered.
 func FileAskers(files []*index.File) []*Part {
-	p := &Plan{parts: map[Key]*Part{}}
+	p := &Plan{}
 	p.addFiles(slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool { return len(f.Result.Origins()) == 0 }))
 	return p.Files
 }

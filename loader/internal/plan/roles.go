@@ -47,7 +47,7 @@ func (p *Plan) linkFolders() {
 		for _, path := range folder.Members {
 			member := p.overlays[path]
 			if member == nil {
-				member = p.parts[FileKey(path)]
+				member = p.files[path]
 			}
 			if member == nil {
 				continue

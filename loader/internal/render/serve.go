@@ -44,11 +44,15 @@ type server struct {
 	charts *helm.Renderer
 	// revision has its repository open.
 	revision *git.Revision
+	// files are current for the views of one epoch.
+	files vfs.Memory
+	epoch uint64
 }
 
 // Serve makes this process a worker, and does not return.
 func Serve() {
 	s := server{charts: helm.NewRenderer()}
+	s.files.MostBytes = worker.MaxMemory / 32
 	worker.Serve(s.answer)
 }
 
@@ -58,7 +62,11 @@ func (s *server) answer(asked request, progress *worker.Progress) (outcome, erro
 	if err := codec().Decode(asked.Job, &j); err != nil {
 		return outcome{}, err
 	}
-	view, record := asked.View.Still().Recording()
+	if asked.View.Epoch != s.epoch || s.epoch == 0 {
+		s.files.Doubt()
+		s.epoch = asked.View.Epoch
+	}
+	view, record := asked.View.Still().Remembering(&s.files).Recording()
 	if view.Revision != nil {
 		if !view.Revision.Equal(s.revision) {
 			s.revision = view.Revision

@@ -66,6 +66,18 @@ func (s *Sources) locate(d declaration, path string) (location, bool) {
 // pathFrom is a path as a declaration in some folder gives it.
 type pathFrom struct{ folder, path string }
 
+// fileAt resolves the path of a file, or returns nothing if there is none.
+func (s *Sources) fileAt(key pathFrom) string {
+	path, known := s.optionalFiles[key]
+	if !known {
+		if resolved, err := s.FS.Resolve(filepath.Join(key.folder, key.path)); err == nil && !s.FS.IsFolder(resolved) {
+			path = resolved
+		}
+		s.optionalFiles[key] = path
+	}
+	return path
+}
+
 func (s *Sources) search(from, path string) location {
 	tops := []string{git.Top(from), s.Root}
 	for folder := from; tops[0] == "" && filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {

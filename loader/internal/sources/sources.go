@@ -36,8 +36,9 @@ type Sources struct {
 	*index.Index
 	flags      Flags
 	repository *repository
-	// locations keeps the folders that were looked for, since each round asks for them again.
-	locations map[pathFrom]location
+	// locations and optionalFiles keep what was looked for, since each round asks for it again.
+	locations     map[pathFrom]location
+	optionalFiles map[pathFrom]string
 	// readsPlan means that a source goes by the roles and the clusters that the last plan gave the askers.
 	readsPlan bool
 	// Expand works out the Applications of an ApplicationSet, and expansions keeps what it gave.
@@ -52,7 +53,7 @@ func New(files *index.Index, flags Flags) (*Sources, error) {
 	if err := flags.choose(files); err != nil {
 		return nil, err
 	}
-	return &Sources{Index: files, flags: flags, locations: map[pathFrom]location{}}, nil
+	return &Sources{Index: files, flags: flags, locations: map[pathFrom]location{}, optionalFiles: map[pathFrom]string{}}, nil
 }
 
 // input is what a source is given.

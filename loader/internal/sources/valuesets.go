@@ -67,8 +67,11 @@ func (in *input) setsOf(chart *index.Chart, used map[string]bool) (sets []*draft
 	var silent []*draft
 	onePlaces := false
 	for _, f := range chart.Files {
+		if f.Consumed || used[f.Path] {
+			continue
+		}
 		name := model.Relative(chart.Path, f.Path)
-		if f.Consumed || used[f.Path] || !isValueSet(in.Index, chart, f) || strings.Contains(name, "schema") {
+		if !isValueSet(in.Index, chart, f) || strings.Contains(name, "schema") {
 			continue
 		}
 		values := in.Values(f.Path)
