@@ -102,6 +102,7 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	if job.HelmVersion == 4 {
 		charts = r.helm4
 	}
+	job.Chart.WithProse = job.Reader.Exhaustive
 	var result manifest.Result
 	unrendered := newTextReader(job.Reader, &result)
 	loaded, err := charts.Load(job.FS, job.Chart)

@@ -46,7 +46,7 @@ type Renderer struct {
 // Render gives a result to each of the parts that is wanted and has none.
 func (r *Renderer) Render(ctx context.Context, parts []*plan.Part, wanted func(*plan.Part) bool) error {
 	parts = slices.DeleteFunc(slices.Clone(parts), func(part *plan.Part) bool { return part.Result != nil || !wanted(part) })
-	slices.SortStableFunc(parts, func(a, b *plan.Part) int { return cmp.Compare(overlaySize(b), overlaySize(a)) })
+	slices.SortStableFunc(parts, longestFirst)
 	err := parallel.Each(ctx, r.Index.Progress, "rendering", parts, func(part *plan.Part) (err error) {
 		part.Result, err = r.render(ctx, part)
 		return err
@@ -55,15 +55,6 @@ func (r *Renderer) Render(ctx context.Context, parts []*plan.Part, wanted func(*
 		r.Results[part.Key] = part.Result
 	}
 	return err
-}
-
-// overlaySize puts the largest overlays first, so that none is left to build alone at the end. Releases keep their order,
-// in which a worker meets a chart again while it has it loaded.
-func overlaySize(part *plan.Part) int {
-	if part.Overlay() == nil {
-		return 0
-	}
-	return len(part.Inputs)
 }
 
 func (r *Renderer) render(ctx context.Context, part *plan.Part) (*manifest.Result, error) {

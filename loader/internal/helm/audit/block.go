@@ -35,7 +35,7 @@ func blocksOf(template *chart.File) []block {
 	usesTolerations := func(action string) bool { return words.MentionsTolerations(action) && !silent.MatchString(action) }
 	var blocks []block
 	for i := 0; i < len(lines); i++ {
-		actions := chart.Action.FindAllString(lines[i], -1)
+		actions := chart.Actions(lines[i])
 		if slices.ContainsFunc(actions, usesTolerations) || blockKey.MatchString(blanked[i]) {
 			b := blockAt(lines, blanked, i)
 			b.template = template
@@ -69,7 +69,7 @@ func blockAt(lines, blanked []string, start int) block {
 			b.blamed = keyLine
 		}
 		depthBefore := depth
-		for _, action := range chart.Action.FindAllString(lines[i], -1) {
+		for _, action := range chart.Actions(lines[i]) {
 			lacksPrinter := b.blamed == 0 || b.blamed == keyLine
 			switch {
 			case opener.MatchString(action):
@@ -100,7 +100,7 @@ func (b block) removed(keepConditions bool) string {
 	lines := strings.Split(b.template.Text().Content, "\n")
 	for i := b.first - 1; i < b.last; i++ {
 		kept := ""
-		for _, action := range chart.Action.FindAllString(lines[i], -1) {
+		for _, action := range chart.Actions(lines[i]) {
 			if keepConditions && opener.MatchString(action) {
 				kept += "{{ if false }}"
 			} else if keepConditions && closer.MatchString(action) {

@@ -153,20 +153,25 @@ var ifAction = lazy.MustCompile(`(?s)^(\{\{-?\s*(?:else\s+)?if\s)(.*?)(\s*-?\}\}
 // forced returns the site's template with each if around it decided, for conditions that values could not be found for.
 func (s site) forced() string {
 	text := s.template.Text()
-	content := text.Content
-	for _, bounds := range slices.Backward(chart.Action.FindAllStringIndex(content, -1)) {
+	var forced strings.Builder
+	done := 0
+	for start, end := range chart.ActionBounds(text.Content) {
 		at := slices.IndexFunc(s.use.Guards, func(guard flow.Guard) bool {
 			offset := guard.Site.OffsetIn(text)
-			return bounds[0] <= offset && offset < bounds[1]
+			return start <= offset && offset < end
 		})
-		parts := ifAction.FindStringSubmatch(content[bounds[0]:bounds[1]])
-		if at < 0 || parts == nil || parts[2] == "false" || strings.Contains(parts[2], ":=") || words.MentionsToleration(parts[2]) {
+		if at < 0 {
+			continue
+		}
+		parts := ifAction.FindStringSubmatch(text.Content[start:end])
+		if parts == nil || parts[2] == "false" || strings.Contains(parts[2], ":=") || words.MentionsToleration(parts[2]) {
 			continue
 		}
 		answer := fmt.Sprint(!s.use.Guards[at].IsElse) + strings.Repeat("\n", strings.Count(parts[2], "\n"))
-		content = content[:bounds[0]] + parts[1] + answer + parts[3] + content[bounds[1]:]
+		forced.WriteString(text.Content[done:start] + parts[1] + answer + parts[3])
+		done = end
 	}
-	return content
+	return forced.String() + text.Content[done:]
 }
 
 // requireUse switches on a use's subchart, and passes the conditions around it.

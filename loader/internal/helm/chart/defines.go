@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
 )
 
 // Defines knows which named templates a chart's files define and call. Helm parses every one of them for each render,
@@ -70,7 +71,9 @@ func (d *Defines) read(file *File, r *Reads) {
 		}
 	}
 	// A file can be cut at its definitions only if each opens a line, and no comment has such a line.
-	if !file.IsPartial() || len(defined) == 0 || !slices.Equal(slices.Sorted(slices.Values(names)), defined) {
+	// What lies outside them runs when another template includes the file by its name.
+	onlyDefines := file.IsPartial() && len(defined) > 0 && Derived(file, flow.Parse).OnlyDefines()
+	if !onlyDefines || !slices.Equal(slices.Sorted(slices.Values(names)), defined) {
 		d.always = append(d.always, r.namesIn(content)...)
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/words"
@@ -18,6 +17,9 @@ type File struct {
 	Name   string
 	Data   []byte
 	Source *model.Source
+
+	// HasParsed means that Helm has taken all of it as a template, so later renders may leave out the definitions that they do not reach.
+	HasParsed bool
 
 	text    *tree.Text
 	derived map[reflect.Type]any
@@ -89,20 +91,4 @@ func (f *File) mayHoldPods() bool {
 		return true
 	}
 	return words.MentionsToleration(content) || strings.Contains(content, "containers:")
-}
-
-// Action matches one action of a template, from {{ to }}.
-var Action = lazy.MustCompile("(?s)\\{\\{(?:-?\\s*/\\*.*?\\*/\\s*-?|(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}")
-
-// BlankActions overwrites each action with dollar signs, keeping offsets and line breaks.
-func BlankActions(content string) string {
-	blank := []byte(content)
-	for _, match := range Action.FindAllStringIndex(content, -1) {
-		for i := match[0]; i < match[1]; i++ {
-			if blank[i] != '\n' {
-				blank[i] = '$'
-			}
-		}
-	}
-	return string(blank)
 }

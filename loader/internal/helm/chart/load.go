@@ -29,8 +29,9 @@ type assembler struct {
 	fsys   vfs.FS
 	engine engine.Engine
 	// copy is the path of the fetched chart that is being assembled, if one is.
-	copy   string
-	shared sharedFiles
+	copy      string
+	shared    sharedFiles
+	withProse bool
 }
 
 // Location is where a chart and the dependencies that it lacks are found.
@@ -40,10 +41,13 @@ type Location struct {
 	// Fetched means that it is a copy of a remote chart.
 	Fetched      bool
 	Dependencies []LocalDependency
+	// WithProse has its README and changelog read, even if no template seems to.
+	WithProse bool
 }
 
 func (a assembler) load(source Location) (*Chart, error) {
-	files, err := readFiles(a.fsys, source.Path)
+	a.withProse = source.WithProse
+	files, err := readFiles(a.fsys, source.Path, a.withProse)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +157,7 @@ func (a assembler) addLocalDependencies(parent *Chart, dependencies []LocalDepen
 			parent.Failures[dependency.Name] = dependency.Failure
 			continue
 		}
-		files, err := readFiles(a.fsys, dependency.Path)
+		files, err := readFiles(a.fsys, dependency.Path, a.withProse)
 		if err != nil {
 			continue
 		}

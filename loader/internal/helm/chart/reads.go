@@ -21,6 +21,8 @@ type Reads struct {
 	ByPods     []flow.Use
 	// Pods holds where each of them writes containers, and under which conditions.
 	Pods map[*File][]flow.Use
+	// Files means that a template or a default value may read the chart's other files.
+	Files bool
 
 	program  *flow.Program
 	printers map[*File]map[string][]flow.Use
@@ -47,13 +49,18 @@ func newReads(top *Chart) *Reads {
 	r := &Reads{PodTemplates: map[*File]bool{}, ByTemplate: map[*File][]flow.Use{}, Pods: map[*File][]flow.Use{}}
 	r.printers = map[*File]map[string][]flow.Use{}
 	r.addScope(top, nil)
-	var texts []*tree.Text
+	var defining []flow.Template
 	for _, scope := range r.Scopes {
 		for _, template := range scope.Templates {
-			texts = append(texts, template.Text())
+			if flow.MayDefine(template.Text()) {
+				defining = append(defining, Derived(template, flow.Parse))
+			}
+			r.Files = r.Files || MentionsFiles(template.Text().Content)
 		}
+		r.Files = r.Files || HasStringWithFiles(scope.Values)
 	}
-	r.program = flow.NewProgram(texts)
+	r.program = flow.NewProgram(defining)
+	var inOrder [][]flow.Use
 	for _, scope := range r.Scopes {
 		for _, template := range scope.Templates {
 			if scope.Metadata.Library || !template.mayHoldPods() {
@@ -62,10 +69,15 @@ func newReads(top *Chart) *Reads {
 			uses, pods := r.uses(template, scope)
 			r.Pods[template] = append(r.Pods[template], pods...)
 			r.PodTemplates[template] = true
-			r.ByTemplate[template] = append(r.ByTemplate[template], uses...)
-			r.ByPods = append(r.ByPods, uses...)
+			if earlier := r.ByTemplate[template]; earlier != nil {
+				r.ByTemplate[template] = slices.Concat(earlier, uses)
+			} else {
+				r.ByTemplate[template] = uses
+			}
+			inOrder = append(inOrder, uses)
 		}
 	}
+	r.ByPods = slices.Concat(inOrder...)
 	return r
 }
 
@@ -166,6 +178,19 @@ func (r *Reads) usesInEachScope(program *flow.Program, texts []*tree.Text) []flo
 		}
 	}
 	return uses
+}
+
+// MentionsFiles reports whether a template may reach for .Files.
+func MentionsFiles(text string) bool { return words.ContainsAny(text, ".Files", `"Files"`) }
+
+// HasStringWithFiles reports whether some values may reach for .Files, if tpl runs them.
+func HasStringWithFiles(root *tree.Node) bool {
+	for at := range root.All() {
+		if MentionsFiles(at.Node.Text) {
+			return true
+		}
+	}
+	return false
 }
 
 func templatedStrings(root *tree.Node) []*tree.Text {

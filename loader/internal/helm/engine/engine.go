@@ -67,7 +67,7 @@ type Request struct {
 	Exhaustive bool
 }
 
-// Output is what one template printed.
+// Output is what one template printed. There is one for each that was parsed, even if it only has definitions.
 type Output struct {
 	// Name differs for each alias under which the template's chart is used.
 	Name       string
@@ -76,7 +76,7 @@ type Output struct {
 }
 
 func outputsOf(contents map[string]string, idByName map[string]int) (outputs []Output) {
-	for _, name := range slices.Sorted(maps.Keys(contents)) {
+	for _, name := range slices.Sorted(maps.Keys(idByName)) {
 		outputs = append(outputs, Output{Name: name, TemplateID: idByName[name], Content: contents[name]})
 	}
 	return outputs

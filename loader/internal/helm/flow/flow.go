@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 // Use is one place where a template reads a part of the values.
@@ -104,47 +105,83 @@ type Program struct {
 	defines map[string][]body
 	parsed  map[*tree.Text]*parse.ListNode
 	names   map[*tree.Text][]string
+	scratch *scratch
 }
 
+// scratch is memory that one walk leaves to the next. A template with its includes has thousands of uses.
+type scratch struct {
+	uses     []Use
+	recorded map[recording]bool
+}
+
+// Template is a text with its parse trees. Programs may share one.
+type Template struct {
+	text *tree.Text
+	// root is nil for a text that is no template.
+	root    *parse.ListNode
+	defines map[string]*parse.Tree
+}
+
+// Parse reads a text as a template.
+func Parse(text *tree.Text) Template {
+	const name = "\x00"
+	parser, trees := parse.New(name), map[string]*parse.Tree{}
+	parser.Mode = parse.SkipFuncCheck
+	if _, err := parser.Parse(text.Content, "", "", trees); err != nil {
+		return Template{text: text}
+	}
+	delete(trees, name)
+	return Template{text, parser.Root, trees}
+}
+
+// OnlyDefines reports whether a template has nothing outside its definitions.
+func (t Template) OnlyDefines() bool { return t.root != nil && parse.IsEmptyTree(t.root) }
+
+// MayDefine reports whether a text may define a named template.
+func MayDefine(text *tree.Text) bool { return words.ContainsAny(text.Content, "define", "block") }
+
 // NewProgram takes the definitions of the templates.
-func NewProgram(templates []*tree.Text) *Program {
-	return new(Program).With(templates)
+func NewProgram(templates []Template) *Program {
+	p := new(Program).With(nil)
+	for _, template := range templates {
+		p.add(template)
+	}
+	return p
 }
 
 // With returns a copy of the program that has the definitions of more templates.
 func (p *Program) With(templates []*tree.Text) *Program {
 	extended := &Program{defines: map[string][]body{}, parsed: map[*tree.Text]*parse.ListNode{}, names: map[*tree.Text][]string{}}
+	extended.scratch = &scratch{recorded: map[recording]bool{}}
 	maps.Copy(extended.parsed, p.parsed)
 	for name, bodies := range p.defines {
 		extended.defines[name] = slices.Clip(bodies)
 	}
 	for _, text := range templates {
-		if strings.Contains(text.Content, "define") || strings.Contains(text.Content, "block") {
+		if MayDefine(text) {
 			extended.parse(text)
 		}
 	}
 	return extended
 }
 
+func (p *Program) add(template Template) {
+	text := template.text
+	if _, known := p.parsed[text]; known {
+		return
+	}
+	p.parsed[text], p.names[text] = template.root, slices.Sorted(maps.Keys(template.defines))
+	for _, name := range p.names[text] {
+		p.defines[name] = append(p.defines[name], body{text, template.defines[name].Root})
+	}
+}
+
 // parse returns nil for a text that is no template.
 func (p *Program) parse(text *tree.Text) *parse.ListNode {
-	root, known := p.parsed[text]
-	if known {
-		return root
+	if _, known := p.parsed[text]; !known {
+		p.add(Parse(text))
 	}
-	const name = "\x00"
-	parser, trees := parse.New(name), map[string]*parse.Tree{}
-	parser.Mode = parse.SkipFuncCheck
-	if _, err := parser.Parse(text.Content, "", "", trees); err == nil {
-		root = parser.Root
-		delete(trees, name)
-		p.names[text] = slices.Sorted(maps.Keys(trees))
-		for _, defined := range p.names[text] {
-			p.defines[defined] = append(p.defines[defined], body{text, trees[defined].Root})
-		}
-	}
-	p.parsed[text] = root
-	return root
+	return p.parsed[text]
 }
 
 // IsDefined reports whether a name has a definition.
@@ -159,10 +196,13 @@ func (p *Program) Uses(text *tree.Text, scope Scope) (uses, pods []Use, parses b
 	if root == nil {
 		return nil, nil, false
 	}
-	w := &walker{program: p, scope: scope.Prefix, seen: map[string]bool{}, recorded: map[recording]bool{}, gone: map[inclusion]bool{}, mayPlace: map[call]bool{}, included: map[call][]output{}}
+	w := &walker{program: p, scope: scope.Prefix, seen: map[string]bool{}, gone: map[inclusion]bool{}, mayPlace: map[call]bool{}, included: map[call][]output{}}
+	w.uses, w.recorded = p.scratch.uses[:0], p.scratch.recorded
+	clear(w.recorded)
 	w.run(body{text, root}, scope.context())
 	if w.steps > mostSteps {
 		w.uses = append(w.uses, Use{Whole: true})
 	}
-	return w.uses, w.pods, true
+	p.scratch.uses = w.uses
+	return append([]Use(nil), w.uses...), w.pods, true
 }

@@ -43,6 +43,15 @@ func valueAt(path []string) symbol {
 	return symbol{{id: "." + strings.Join(path, "."), path: append([]string{}, path...)}}
 }
 
+// below is valueAt for a key under a part of the values.
+func (a *atom) below(key string) symbol {
+	id := a.id + "." + key
+	if len(a.path) == 0 {
+		id = "." + key
+	}
+	return symbol{{id: id, path: slices.Concat(a.path, []string{key})}}
+}
+
 func constant(text string) symbol { return typed(text, text) }
 
 func typed(text string, literal any) symbol {
@@ -103,7 +112,7 @@ func (s symbol) keys() []string {
 
 // child returns what stands under one of the keys.
 func (s symbol) child(keys ...string) symbol {
-	var found []symbol
+	found := make([]symbol, 0, 4) // most fit on the stack
 	for _, part := range s {
 		for _, key := range keys {
 			switch {
@@ -111,7 +120,7 @@ func (s symbol) child(keys ...string) symbol {
 			case part.isFileName:
 				found = append(found, fileName)
 			case part.path != nil:
-				found = append(found, valueAt(append(slices.Clone(part.path), key)))
+				found = append(found, part.below(key))
 			case key == Any && part.fields != nil:
 				for _, name := range part.names {
 					found = append(found, part.fields[name])

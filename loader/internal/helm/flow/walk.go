@@ -3,11 +3,11 @@ package flow
 import (
 	"bytes"
 	"maps"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"text/template/parse"
 
-	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/words"
 )
 
@@ -84,7 +84,15 @@ func (w *walker) run(b body, dot symbol) {
 	w.list(&frame{body: b, variables: map[string]*symbol{"$": &dot}}, b.root, dot)
 }
 
-var lastKey = lazy.MustCompile(`(\w+)"?:\s*$`)
+// lastKey returns the key with which a text ends, or nothing.
+func lastKey(text string) string {
+	key, endsInColon := strings.CutSuffix(text, ":")
+	if !endsInColon {
+		return ""
+	}
+	key = strings.TrimSuffix(key, `"`)
+	return key[len(strings.TrimRightFunc(key, syntax.IsWordChar)):]
+}
 
 func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 	if list == nil {
@@ -98,10 +106,7 @@ func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 		case *parse.TextNode:
 			if text := strings.TrimSpace(string(node.Text[max(len(node.Text)-80, 0):])); text != "" {
 				w.text(f, node, text)
-				f.field, f.isFilled = "", false
-				if text[len(text)-1] == ':' {
-					f.field = strings.TrimRight(lastKey.FindString(text), `":`)
-				}
+				f.field, f.isFilled = lastKey(text), false
 			}
 		case *parse.ActionNode:
 			w.action(f, node, len(node.Pipe.Decl) == 0, func() symbol { return w.pipe(f, node.Pipe, dot) })
@@ -218,7 +223,7 @@ func reassigned(old, assigned symbol, guards []Guard) symbol {
 }
 
 func (w *walker) command(f *frame, command *parse.CommandNode, dot symbol, piped []symbol) symbol {
-	var arguments []symbol
+	arguments := make([]symbol, 0, len(command.Args)-1+len(piped))
 	for _, argument := range command.Args[1:] {
 		arguments = append(arguments, w.operand(f, argument, dot))
 	}

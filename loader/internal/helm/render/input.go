@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/values"
@@ -47,17 +48,35 @@ func (in *input) prepare(c *chart.Chart) engine.Chart {
 	for _, template := range c.Templates {
 		prepared.Templates = append(prepared.Templates, in.templateFiles(template)...)
 	}
-	for _, file := range c.Files {
-		data := file.Data
-		if text, marked := in.Marker.File(file); marked {
-			data = []byte(text)
-		}
-		prepared.Files = append(prepared.Files, engine.File{Name: file.Name, Data: data})
+	if in.release.mayReadFiles() {
+		prepared.Files = in.files(c)
 	}
 	for _, subchart := range c.Subcharts {
 		prepared.Subcharts = append(prepared.Subcharts, in.prepare(subchart))
 	}
 	return prepared
+}
+
+func (in *input) files(c *chart.Chart) (files []engine.File) {
+	for _, file := range c.Files {
+		data := file.Data
+		if text, marked := in.Marker.File(file); marked {
+			data = []byte(text)
+		}
+		files = append(files, engine.File{Name: file.Name, Data: data})
+	}
+	return files
+}
+
+// mayReadFiles reports whether Helm needs more of the chart than its templates and values.
+// A template that copies or prints its whole context would go through all those files, byte by byte.
+func (r *Release) mayReadFiles() bool {
+	if r.readsFiles == nil {
+		inSet := func(set deploy.Set) bool { return len(set.Files) > 0 || chart.MentionsFiles(set.Text) }
+		inValues := slices.ContainsFunc(r.Values.Files, chart.HasStringWithFiles) || slices.ContainsFunc(r.Values.Sets, inSet)
+		r.readsFiles = new(r.Reader.Exhaustive || r.Chart.Reads().Files || inValues)
+	}
+	return *r.readsFiles
 }
 
 // templateFiles returns what stands for a template in this render.
@@ -70,7 +89,7 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 	in.templates[id] = template
 	isChosen := in.Only == nil || in.Only[template]
 	isRun := isChosen && (!isDropped || in.RunsDropped)
-	if _, isRewritten := in.Rewritten[template]; template.IsPartial() && in.reached != nil && !isRewritten {
+	if _, isRewritten := in.Rewritten[template]; template.HasParsed && in.reached != nil && !isRewritten {
 		return in.reachedPart(id, template)
 	}
 	if isRun || template.IsPartial() {
@@ -88,7 +107,7 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 func (in *input) reachedPart(id int, template *chart.File) []engine.File {
 	defines := in.release.Chart.Reads().Defines()
 	if !defines.HasAny(template, in.reached) {
-		return nil
+		return []engine.File{{ID: id, Name: template.Name}} // a checksum may include it by its name
 	}
 	return []engine.File{{ID: id, Name: template.Name, Data: defines.Keep(template, in.text(template), in.reached)}}
 }

@@ -33,9 +33,9 @@ type Release struct {
 	Sample bool
 	Workarounds
 
-	sampled map[*chart.File]bool
-	// hasParsed means that Helm has taken all the named templates, so later renders may leave out those that they do not reach.
-	hasParsed bool
+	// These are worked out when they are first needed.
+	sampled    map[*chart.File]bool
+	readsFiles *bool
 }
 
 // Workarounds get a release past what stops it. Each holds for every later render.
@@ -121,7 +121,7 @@ func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
 	}
 	variant.Lenient = variant.Lenient || r.Lenient
 	in := &input{release: r, Variant: variant, templates: map[int]*chart.File{}}
-	if r.hasParsed && !r.Reader.Exhaustive {
+	if !r.Reader.Exhaustive {
 		in.reached = r.Chart.Reads().Defines().Reached(func(file *chart.File) bool { return variant.Only == nil || variant.Only[file] })
 	}
 	request, err := in.request()
@@ -136,13 +136,21 @@ func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
 		}
 		return nil, in.place(failure)
 	}
-	r.hasParsed = r.hasParsed || variant.Rewritten == nil
 	var documents []*Document
 	for _, output := range outputs {
-		if variant.Observe != nil && !strings.HasSuffix(output.Name, "NOTES.txt") {
-			variant.Observe(in.templates[output.TemplateID], output.Content)
+		template := in.templates[output.TemplateID]
+		if template == nil {
+			continue // it holds the stubs
 		}
-		documents = append(documents, r.documents(output, in.templates[output.TemplateID], variant.Marker)...)
+		if template.IsPartial() {
+			_, isRewritten := variant.Rewritten[template]
+			template.HasParsed = template.HasParsed || !isRewritten
+			continue
+		}
+		if variant.Observe != nil && !strings.HasSuffix(output.Name, "NOTES.txt") {
+			variant.Observe(template, output.Content)
+		}
+		documents = append(documents, r.documents(output, template, variant.Marker)...)
 	}
 	return documents, nil
 }

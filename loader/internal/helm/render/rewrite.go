@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
+	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 )
 
@@ -32,28 +33,33 @@ const tokenPattern = "\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|[$.\\w]+"
 
 // steady rewrites a template's calls of unsteady functions, keeping its line numbers.
 func steady(template string) string {
-	if !mentionsUnsteadyCall(template) {
+	calls := unsteadyCallsIn(template)
+	if len(calls) == 0 {
 		return template
 	}
-	return chart.Action.ReplaceAllStringFunc(template, func(action string) string {
+	return chart.ReplaceActions(template, func(action string) string {
+		if !words.ContainsAny(action, calls...) {
+			return action
+		}
 		return actionToken.ReplaceAllStringFunc(action, func(token string) string { return cmp.Or(steadyCalls[token], token) })
 	})
 }
 
-func mentionsUnsteadyCall(template string) bool {
+func unsteadyCallsIn(template string) (names []string) {
 	for name := range steadyCalls {
 		for rest := template; ; {
-			before, after, found := strings.Cut(rest, name)
+			before, after, found := words.Cut(rest, name)
 			if !found {
 				break
 			}
 			if strings.TrimRight(before, " \t\n(|{-") != before && strings.TrimLeft(after, " \t\r\n)|}") != after {
-				return true
+				names = append(names, name)
+				break
 			}
 			rest = after
 		}
 	}
-	return false
+	return names
 }
 
 // withoutRequired rewrites each call of required so that a missing value becomes a placeholder.
@@ -61,10 +67,9 @@ func withoutRequired(template []byte) []byte {
 	if !bytes.Contains(template, []byte("required")) {
 		return template
 	}
-	return chart.Action.ReplaceAllFunc(template, func(action []byte) []byte {
-		text := string(action)
-		if isComment := strings.Contains(text[:min(len(text), 8)], "/*"); isComment {
-			return action
+	return []byte(chart.ReplaceActions(string(template), func(text string) string {
+		if isComment := strings.Contains(text[:min(len(text), 8)], "/*"); isComment || !strings.Contains(text, "required") {
+			return text
 		}
 		for _, token := range slices.Backward(actionToken.FindAllStringIndex(text, -1)) {
 			start, end := token[0], token[1]
@@ -74,8 +79,8 @@ func withoutRequired(template []byte) []byte {
 			messageEnd := end + operandLength(text[end:])
 			text = text[:start] + "default (last (list" + text[end:messageEnd] + ` "__REQUIRED__"))` + text[messageEnd:]
 		}
-		return []byte(text)
-	})
+		return text
+	}))
 }
 
 var operandPart = lazy.MustCompile(tokenPattern + `|[()]`)

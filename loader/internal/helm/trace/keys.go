@@ -39,8 +39,13 @@ func keysOfLine(line string, offset, number int) []writtenKey {
 	if !strings.Contains(body, ":") || body[0] == '#' {
 		return nil
 	}
+	// Only a flow map has a key past the first colon, and the search is slow.
+	searched := line
+	if !strings.ContainsAny(line, "{,") {
+		searched = line[:strings.IndexByte(line, ':')+1]
+	}
 	var keys []writtenKey
-	for _, match := range keyPattern.FindAllStringSubmatchIndex(line, -1) {
+	for _, match := range keyPattern.FindAllStringSubmatchIndex(searched, -1) {
 		start, nameStart, nameEnd, colon := match[4], match[6], match[7], match[1]-1
 		after := line[colon+1:]
 		isQuoted := nameStart > start

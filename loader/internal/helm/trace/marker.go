@@ -53,7 +53,7 @@ func (m *marker) File(file *chart.File) (string, bool) {
 	if m.valuesOnly || isUnlikely || !values.MayHoldEntries(file.Text().Content) {
 		return "", false
 	}
-	return m.markText(file.Text()), true
+	return m.markKeys(file.Text(), chart.Derived(file, keysToMark)), true
 }
 
 func (m *marker) Values(root *tree.Node) values.Markers {

@@ -1,0 +1,89 @@
+package chart
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/kubetaint/kubetaint/internal/lazy"
+)
+
+// ActionBounds yields where each action of a template starts and ends, from {{ to }}.
+func ActionBounds(content string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for end := 0; ; {
+			found := strings.Index(content[end:], "{{")
+			if found < 0 {
+				return
+			}
+			start := end + found
+			length := actionLength(content[start:])
+			if end = start + length; length == 0 || !yield(start, end) {
+				return
+			}
+		}
+	}
+}
+
+var commentEnd = lazy.MustCompile(`\*/\s*-?\}\}`)
+
+// actionLength measures the action that opens a text, in whose strings and comments }} ends nothing. It is 0 if there is no end.
+func actionLength(text string) int {
+	if comment, isComment := strings.CutPrefix(strings.TrimLeft(text[2:], "- \t\r\n"), "/*"); isComment {
+		if end := commentEnd.FindStringIndex(comment); end != nil {
+			return len(text) - len(comment) + end[1]
+		}
+		return 0
+	}
+	var quote byte
+	for i := 2; i < len(text); i++ {
+		switch b := text[i]; {
+		case quote == '"' && b == '\\':
+			i++
+		case b == quote, quote != '`' && b == '\n':
+			quote = 0
+		case quote != 0:
+		case b == '"', b == '`':
+			quote = b
+		case strings.HasPrefix(text[i:], "'\"'"):
+			i += 2
+		case strings.HasPrefix(text[i:], "}}"):
+			return i + 2
+		}
+	}
+	return 0
+}
+
+// Actions returns the actions of a template.
+func Actions(content string) (actions []string) {
+	for start, end := range ActionBounds(content) {
+		actions = append(actions, content[start:end])
+	}
+	return actions
+}
+
+// ReplaceActions returns a template with other text for each action.
+func ReplaceActions(content string, replace func(action string) string) string {
+	var replaced strings.Builder
+	replaced.Grow(len(content))
+	done := 0
+	for start, end := range ActionBounds(content) {
+		replaced.WriteString(content[done:start])
+		replaced.WriteString(replace(content[start:end]))
+		done = end
+	}
+	replaced.WriteString(content[done:])
+	return replaced.String()
+}
+
+// BlankActions overwrites each action with dollar signs, keeping offsets and line breaks.
+func BlankActions(content string) string {
+	blank := []byte(content)
+	for start, end := range ActionBounds(content) {
+		for i := start; i < end; i++ {
+			if blank[i] != '\n' {
+				blank[i] = '$'
+			}
+		}
+	}
+	return string(blank)
+}
