@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -29,7 +30,7 @@ type contestant struct {
 }
 
 func ours(name string, arguments ...string) contestant {
-	return contestant{name: name, words: append([]string{filepath.Join(checkout, "bin", "kubetaint")}, arguments...), emptyCache: name == "cold"}
+	return contestant{name: name, words: append([]string{filepath.Join(checkout, "bin", "kubetaint")}, arguments...), emptyCache: strings.HasPrefix(name, "cold")}
 }
 
 func kubeLinter(path string) contestant {
@@ -57,9 +58,7 @@ func BenchmarkPlain(b *testing.B) {
 	scratch := b.TempDir()
 	tree := func(apps string) string {
 		folder := filepath.Join(scratch, apps)
-		if output, err := exec.Command(filepath.Join(checkout, "scripts", "bench-tree"), folder, apps).CombinedOutput(); err != nil {
-			b.Fatalf("%v: %s", err, output)
-		}
+		mustRun(b, scratch, filepath.Join(checkout, "scripts", "bench-tree"), folder, apps)
 		return folder
 	}
 	policy, small := filepath.Join(scratch, "main.rego"), tree("500")
@@ -105,7 +104,7 @@ func BenchmarkChangedValues(b *testing.B) {
 	contestants := []contestant{ours("warm"), kubeLinter(".")}
 	for _, file := range files {
 		hook := ours("chart:"+filepath.Base(filepath.Dir(file)), file)
-		hook.before = func() { appendComment(b, file) }
+		hook.before = func() { appendLine(b, file, "# edited") }
 		contestants = append(contestants, hook)
 	}
 	medians := race(b, folder, contestants...)
@@ -120,11 +119,46 @@ func BenchmarkChangedValues(b *testing.B) {
 	b.ReportMetric(slices.Max(shares), "largest-share-of-kube-linter")
 }
 
+// BenchmarkSince times --since beside a plain run, in a git copy of each repository in which one values file is edited.
+func BenchmarkSince(b *testing.B) {
+	for _, work := range []struct{ name, pools, values, line string }{
+		{"phalanx", "", "applications/gafaelfawr/values-idfdev.yaml", "edited: 1"},
+		{"smana", "", "observability/base/victoria-metrics-k8s-stack/vm-common-helm-values-configmap.yaml", "    edited: 1"},
+		{"jenkins", "jenkins-azure", "config/cert-manager.yaml", "edited: 1"},
+	} {
+		b.Run(work.name, func(b *testing.B) {
+			folder := copyOf(b, repository(b, work.name))
+			if work.pools != "" {
+				mustRun(b, folder, "mv", copyOf(b, repository(b, work.pools)), work.pools)
+				mustRun(b, folder, "rm", filepath.Join(work.pools, ".kubetaint.yaml"))
+			}
+			mustRun(b, folder, "git", "init", "-q")
+			mustRun(b, folder, "git", "add", "-A")
+			mustRun(b, folder, "git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "base")
+			mustRun(b, folder, "git", "gc", "-q")
+			appendLine(b, filepath.Join(folder, work.values), work.line)
+			since := []string{"--since", "HEAD"}
+			contestants := []contestant{ours("cold"), ours("cold-since", since...), ours("warm"), ours("warm-since", since...)}
+			medians := race(b, folder, contestants...)
+			b.ReportMetric(medians["cold-since"]/medians["cold"], "cold-cost-of-since")
+			b.ReportMetric(medians["warm-since"]/medians["warm"], "warm-cost-of-since")
+		})
+	}
+}
+
+func mustRun(b *testing.B, folder string, words ...string) {
+	command := exec.Command(words[0], words[1:]...)
+	command.Dir = folder
+	if output, err := command.CombinedOutput(); err != nil {
+		b.Fatalf("%s: %v: %s", words[0], err, output)
+	}
+}
+
+// copyOf copies a repository without its history.
 func copyOf(b *testing.B, folder string) string {
 	copied := filepath.Join(b.TempDir(), "copy")
-	if output, err := exec.Command("cp", "-R", folder+"/.", copied).CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, output)
-	}
+	mustRun(b, folder, "cp", "-R", ".", copied)
+	mustRun(b, copied, "rm", "-rf", ".git")
 	// A root is what leads from a values file to everything that it feeds.
 	if err := os.WriteFile(filepath.Join(copied, ".kubetaint.yaml"), []byte("version: 1\n"), 0o644); err != nil {
 		b.Fatal(err)
@@ -132,10 +166,10 @@ func copyOf(b *testing.B, folder string) string {
 	return copied
 }
 
-func appendComment(b *testing.B, file string) {
+func appendLine(b *testing.B, file, line string) {
 	data, err := os.ReadFile(file)
 	if err == nil {
-		err = os.WriteFile(file, append(data, "\n# edited\n"...), 0o644)
+		err = os.WriteFile(file, append(data, "\n"+line+"\n"...), 0o644)
 	}
 	if err != nil {
 		b.Fatal(err)

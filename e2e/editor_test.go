@@ -33,6 +33,7 @@ func TestNeovimWithTheLinesOfTheDocs(t *testing.T) {
 
 // BenchmarkEditor times the findings after an edit, in a sample of each repository's files.
 func BenchmarkEditor(b *testing.B) {
+	var ofManifests []float64
 	for _, work := range []struct{ name, repository, pattern string }{
 		{"manifests of smana", "smana", "**/helmrelease*.yaml"},
 		{"manifests of operate-first", "operate-first", "**/*deployment*.yaml"},
@@ -56,6 +57,10 @@ func BenchmarkEditor(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(median(times), "median-ms")
+			if strings.HasPrefix(work.name, "manifests") {
+				ofManifests = append(ofManifests, times...)
+				b.ReportMetric(median(ofManifests), "median-ms-of-all-manifests-so-far")
+			}
 		})
 	}
 }
