@@ -16,6 +16,7 @@ import (
 // reorder nothing, and hold no workflow command of the old form, which counts anywhere in a line.
 func printable(text string) string {
 	var safe strings.Builder
+	safe.Grow(len(text))
 	for _, r := range text {
 		switch {
 		case r == '\t':

@@ -16,7 +16,6 @@ import (
 // These tests ask the text itself.
 
 var (
-	action       = lazy.MustCompile(`\{\{|\{%|%\{|<%`)
 	controlLine  = lazy.MustCompile(`^\s*(\{\{-?\s*(if|else|with|range|end)\b[^}]*\}\}\s*)+$`)
 	printsAt     = lazy.MustCompile(`^\s*\{\{.*indent (\d+)`)
 	hclComputed  = lazy.MustCompile(`\b(var|local|each|count|module|data)\.|\$\{|\bdynamic\b|[?()\[\]]`)
@@ -37,15 +36,21 @@ func (r remover) mayBeNeeded(fix model.Fix) bool {
 	first := lineStart(r.Content, r.start)
 	previous, _ := r.lineBefore(first)
 	switch {
-	case slices.ContainsFunc(strings.Split(r.Content[previous:max(r.end, previous)], "\n"), suppressions.MatchString):
+	case hasSuppression(r.Content[previous:max(r.end, previous)]):
 		return true // the comment would pass to the next entry
 	case isHCL(file):
 		nested := indentOf(r.Content[lineStart(r.Content, twin):]) != indentOf(r.Content[first:])
 		return apart || nested || hclComputed.MatchString(r.Content[twin:r.end]) || hclIndexed.MatchString(r.Content)
-	case isTemplate(file) || action.MatchString(r.Content[r.start:r.end]):
-		return apart || action.MatchString(r.Content[twin:r.end]) || r.continues(indentOf(r.Content[first:]))
+	case isTemplate(file) || hasAction(r.Content[r.start:r.end]):
+		return apart || hasAction(r.Content[twin:r.end]) || r.continues(indentOf(r.Content[first:]))
 	}
 	return false
+}
+
+func hasAction(text string) bool { return words.ContainsAny(text, "{{", "{%", "%{", "<%") }
+
+func hasSuppression(text string) bool {
+	return strings.Contains(text, "kubetaint:") && slices.ContainsFunc(strings.Split(text, "\n"), suppressions.MatchString)
 }
 
 // continues reports whether the actions after an entry may give it more fields.
@@ -68,7 +73,7 @@ func twinMayBeAbsent(fix model.Fix, input *model.Input, textOf func(file string)
 	}
 	text := textOf(fix.Twin.File())
 	before := text.Content[:text.Offset(fix.Twin.Line, fix.Twin.Column)]
-	return action.MatchString(words.FromLastTolerationsKey(before)) || slices.ContainsFunc(input.Units, func(unit *model.Unit) bool {
+	return hasAction(words.FromLastTolerationsKey(before)) || slices.ContainsFunc(input.Units, func(unit *model.Unit) bool {
 		return slices.ContainsFunc(unit.Dormant, func(list model.Span) bool { return list.Contains(fix.Span) })
 	})
 }

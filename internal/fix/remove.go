@@ -6,6 +6,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 func lineStart(content string, offset int) int {
@@ -40,7 +41,8 @@ func removal(text *tree.Text, fix model.Fix, start, end int) []model.Edit {
 	r := remover{text, start, end}
 	content, file := text.Content, fix.Span.File()
 	written, before, after := content[start:end], content[lineStart(content, start):start], content[end:lineEnd(content, end)]
-	if op := operation.FindStringSubmatch(written); op != nil && op[1] != "add" || anchor.MatchString(before+written) || r.mayBeNeeded(fix) {
+	hasAnchor := strings.Contains(before+written, "&") && anchor.MatchString(before+written)
+	if isOtherOperation(written) || hasAnchor || r.mayBeNeeded(fix) {
 		return nil
 	}
 	alone := strings.TrimSpace(before) == ""
@@ -60,6 +62,15 @@ func removal(text *tree.Text, fix model.Fix, start, end int) []model.Edit {
 		return edits
 	}
 	return r.word()
+}
+
+// isOtherOperation reports whether a text is an operation of a JSON patch that does not add.
+func isOtherOperation(written string) bool {
+	if !words.ContainsAny(written, "op:", "op ", "op\t", "op\n", `op"`, "op'") {
+		return false
+	}
+	op := operation.FindStringSubmatch(written)
+	return op != nil && op[1] != "add"
 }
 
 // lineBefore returns the start of the nearest line before an offset that is neither blank nor a comment.

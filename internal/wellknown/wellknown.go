@@ -52,11 +52,13 @@ func Matches(pattern, key string) bool {
 
 // Lookup returns what is known of a key.
 func Lookup(key string) (Taint, bool) {
-	index := slices.IndexFunc(taints(), func(taint Taint) bool { return Matches(taint.Key, key) })
-	if index < 0 {
-		return Taint{}, false
+	all := taints()
+	for i := range all {
+		if Matches(all[i].Key, key) {
+			return all[i], true
+		}
 	}
-	return taints()[index], true
+	return Taint{}, false
 }
 
 // Passing reports whether a key marks a state that a node goes through, not a trait of its pool.

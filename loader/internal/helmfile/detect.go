@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
+	"github.com/kubetaint/kubetaint/internal/words"
 )
 
 var (
@@ -43,5 +44,5 @@ func IsState(path, content string) bool {
 }
 
 func hasKey(content, key string) bool {
-	return strings.HasPrefix(content, key) || strings.Contains(content, "\n"+key)
+	return strings.HasPrefix(content, key) || words.Contains(content, key) && strings.Contains(content, "\n"+key)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -71,23 +72,32 @@ type Request struct {
 
 // Key tells the request from others. Equal declarations that a base and its overlays show have the same one.
 func (r *Request) Key() Key {
-	identity := append(r.Target.identity(), r.Role, r.Partial, r.Cluster, r.Environment, r.Origin.Position())
+	origin := r.Origin.Position()
+	identity := append(r.Target.identity(), int(r.Role), r.Partial, r.Cluster, r.Environment, origin.File, origin.Member, origin.Line, origin.Column)
 	for _, problem := range r.Problems {
 		identity = append(identity, problem.Message)
 	}
-	var data []byte
+	data := make([]byte, 0, 512)
 	for _, part := range identity {
-		switch part := part.(type) {
-		case *tree.Node:
-			data = appendTree(data, part)
-		case string:
-			data = append(fmt.Appendf(data, "%d:", len(part)), part...)
-		default:
-			data = fmt.Appendf(data, "%#v,", part)
-		}
+		data = append(appendPart(data, part), ',')
 	}
 	sum := sha256.Sum256(data)
 	return Key(sum[:16])
+}
+
+// appendPart spares fmt the common types, since each round makes the key of every request anew.
+func appendPart(data []byte, part any) []byte {
+	switch part := part.(type) {
+	case *tree.Node:
+		return appendTree(data, part)
+	case string:
+		return append(append(strconv.AppendInt(data, int64(len(part)), 10), ':'), part...)
+	case int:
+		return strconv.AppendInt(data, int64(part), 10)
+	case bool:
+		return strconv.AppendBool(data, part)
+	}
+	return fmt.Appendf(data, "%#v", part)
 }
 
 // appendTree writes what a tree holds, and not where it is written.
