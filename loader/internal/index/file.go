@@ -62,6 +62,10 @@ func (x *Index) read(f *File) error {
 	if f.Format == Archive || f.Format == Other && f.err == nil {
 		return nil
 	}
+	if x.onlyDefines(f) {
+		f.MayDefine, f.surveyed = true, true
+		return nil
+	}
 	data, err := x.bytes(f.Path)
 	if err != nil {
 		f.Result, err = x.unreadable(f, err)
@@ -84,6 +88,17 @@ func (x *Index) read(f *File) error {
 	}
 	return nil
 }
+
+// onlyDefines reports whether a file matters only if a CRD is looked for. Those in a chart's crds/ are the largest in most
+// repositories, and are not rendered.
+func (x *Index) onlyDefines(f *File) bool {
+	if f.Chart == nil || !f.Consumed || f.Reported || f.err != nil || x.Reader.Exhaustive {
+		return false
+	}
+	return chartDefinition.MatchString(model.Relative(f.Chart.Path, f.Path))
+}
+
+var chartDefinition = lazy.MustCompile(`^(charts/[^/]+/)*crds/`)
 
 // learn goes by a file's text and its role alone.
 func (x *Index) learn(f *File, text *tree.Text) {

@@ -60,10 +60,9 @@ func placeKind(document *render.Document) bool {
 		return true
 	}
 	text := document.Template.Text()
-	content := "\n" + text.Content
 	line := "kind: " + kind.Value.Scalar()
-	offset := strings.Index(content, "\n"+line)
-	if offset < 0 || strings.Count(content, "\nkind:") != 1 {
+	offset, found := chart.Derived(document.Template, findKindLines).only(line)
+	if !found {
 		return false
 	}
 	kind.Key.Span = text.Span(offset, offset+len("kind"))
