@@ -18,6 +18,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 	regoprint "github.com/open-policy-agent/opa/v1/topdown/print"
 
+	"github.com/kubetaint/kubetaint/internal/cputime"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
 	"github.com/kubetaint/kubetaint/internal/snapshot"
@@ -29,7 +30,7 @@ type CheckOptions struct {
 	Params any
 	// Levels replaces the level of every finding of a rule, or turns the rule off.
 	Levels map[string]model.Severity
-	// Timeout bounds one policy on one object. The default is 20 seconds.
+	// Timeout bounds the processor time of one policy on one object. The default is 20 seconds.
 	Timeout time.Duration
 	// Print, if set, is given what each call of print says, after its file and line.
 	Print func(line string)
@@ -135,9 +136,9 @@ func (s *Set) run(ctx context.Context, p *policy, store storage.Store, subjects 
 	defer cancel(nil)
 	go watchMemory(limited, cancel)
 	for _, object := range subjects {
-		timer := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("it passed the time limit of %s", timeout)) })
+		stop := cputime.AfterFunc(timeout, func() { cancel(fmt.Errorf("it passed the time limit of %s", timeout)) })
 		found, err := p.judge(limited, prepared, object)
-		timer.Stop()
+		stop()
 		switch fault, _ := errors.AsType[*topdown.Error](err); {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()

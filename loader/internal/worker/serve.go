@@ -12,6 +12,8 @@ import (
 	"runtime/metrics"
 	"sync/atomic"
 	"time"
+
+	"github.com/kubetaint/kubetaint/internal/cputime"
 )
 
 // MaxMemory is the most that one worker may use, in bytes.
@@ -59,7 +61,7 @@ func Serve[Job, Result any](handle func(Job, *Progress) (Result, error)) {
 		}
 	}()
 	for job := range jobs {
-		stop := watchTime(job.Limit, progress)
+		stop := cputime.AfterFunc(job.Limit, func() { progress.stopAtLimit(outOfTime) })
 		result, err := handle(job.Job, progress)
 		stop()
 		if err == nil {
@@ -69,23 +71,6 @@ func Serve[Job, Result any](handle func(Job, *Progress) (Result, error)) {
 			crash(err.Error())
 		}
 	}
-}
-
-// watchTime ends the process once it has had the processor for so long. It first lets that time pass on the clock too,
-// because on many cores the garbage collector makes the two differ.
-func watchTime(limit time.Duration, progress *Progress) (stop func()) {
-	start, done := processorTime(), make(chan struct{})
-	go func() {
-		for left := limit; left > 0; left = limit - (processorTime() - start) {
-			select {
-			case <-done:
-				return
-			case <-time.After(left):
-			}
-		}
-		progress.stopAtLimit(outOfTime)
-	}()
-	return func() { done <- struct{}{} }
 }
 
 // watchMemory polls, because a limit set in the kernel would not work on macOS and Windows.

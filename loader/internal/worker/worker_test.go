@@ -15,7 +15,7 @@ func TestMain(m *testing.M) {
 		// A job waits for that long, as on a busy machine. One of no length never leaves the processor.
 		Serve(func(wait time.Duration, _ *Progress) (bool, error) {
 			for wait == 0 {
-				processorTime()
+				_ = time.Now()
 			}
 			time.Sleep(wait)
 			return true, nil

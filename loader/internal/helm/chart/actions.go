@@ -28,7 +28,8 @@ var commentEnd = lazy.MustCompile(`\*/\s*-?\}\}`)
 
 // actionLength measures the action that opens a text, in whose strings and comments }} ends nothing. It is 0 if there is no end.
 func actionLength(text string) int {
-	if comment, isComment := strings.CutPrefix(strings.TrimLeft(text[2:], "- \t\r\n"), "/*"); isComment {
+	if IsComment(text) {
+		_, comment, _ := strings.Cut(text, "/*")
 		if end := commentEnd.FindStringIndex(comment); end != nil {
 			return len(text) - len(comment) + end[1]
 		}
@@ -51,6 +52,11 @@ func actionLength(text string) int {
 		}
 	}
 	return 0
+}
+
+// IsComment reports whether an action is a comment.
+func IsComment(action string) bool {
+	return strings.HasPrefix(strings.TrimLeft(action[2:], "- \t\r\n"), "/*")
 }
 
 // Actions returns the actions of a template.

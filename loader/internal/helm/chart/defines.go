@@ -83,15 +83,14 @@ func (d *Defines) read(file *File, r *Reads) {
 	}
 }
 
-// namesIn returns the names of definitions that a text has in quotes, outside its comments.
+// namesIn returns the names of definitions that a text's actions have in quotes.
 func (r *Reads) namesIn(content string) (names []string) {
-	for rest := content; rest != ""; {
-		var code string
-		code, rest, _ = strings.Cut(rest, "{{/*")
-		_, rest, _ = strings.Cut(rest, "*/")
-		for part := range strings.SplitSeq(code, `"`) {
-			if r.program.IsDefined(part) {
-				names = append(names, part)
+	for start, end := range ActionBounds(content) {
+		if action := content[start:end]; !IsComment(action) {
+			for part := range strings.SplitSeq(action, `"`) {
+				if r.program.IsDefined(part) {
+					names = append(names, part)
+				}
 			}
 		}
 	}

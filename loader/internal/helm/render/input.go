@@ -97,11 +97,17 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 	}
 	// Other templates may include this one for a checksum, or use what it defines.
 	files := []engine.File{{ID: id, Name: template.Name}}
-	if strings.Contains(template.Text().Content, "define ") {
+	if chart.Derived(template, findDefine) {
 		asPartial := path.Join(path.Dir(template.Name), "_"+path.Base(template.Name))
 		files = append(files, engine.File{ID: id, Name: asPartial, Data: in.text(template)})
 	}
 	return files
+}
+
+type mayDefine bool
+
+func findDefine(text *tree.Text) mayDefine {
+	return mayDefine(strings.Contains(text.Content, "define "))
 }
 
 func (in *input) reachedPart(id int, template *chart.File) []engine.File {

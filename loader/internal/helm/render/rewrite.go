@@ -68,7 +68,7 @@ func withoutRequired(template []byte) []byte {
 		return template
 	}
 	return []byte(chart.ReplaceActions(string(template), func(text string) string {
-		if isComment := strings.Contains(text[:min(len(text), 8)], "/*"); isComment || !strings.Contains(text, "required") {
+		if chart.IsComment(text) || !strings.Contains(text, "required") {
 			return text
 		}
 		for _, token := range slices.Backward(actionToken.FindAllStringIndex(text, -1)) {

@@ -1,12 +1,12 @@
-package worker
+package cputime
 
 import (
 	"syscall"
 	"time"
 )
 
-// processorTime is how long this process has run on any core.
-func processorTime() time.Duration {
+// used is how long this process has run on any core.
+func used() time.Duration {
 	var created, exited, kernel, user syscall.Filetime
 	self, _ := syscall.GetCurrentProcess()
 	_ = syscall.GetProcessTimes(self, &created, &exited, &kernel, &user)
