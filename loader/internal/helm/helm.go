@@ -102,7 +102,6 @@ func (r *Renderer) Render(job Job) ([]*tree.Node, manifest.Result) {
 	if job.HelmVersion == 4 {
 		charts = r.helm4
 	}
-	job.Chart.WithProse = job.Reader.Exhaustive
 	var result manifest.Result
 	unrendered := newTextReader(job.Reader, &result)
 	loaded, err := charts.Load(job.FS, job.Chart)
@@ -173,6 +172,7 @@ func newRelease(job Job, loaded *chart.Chart, helm engine.Engine) *render.Releas
 			KubeVersion: job.KubeVersion,
 			APIVersions: job.APIVersions,
 		},
+		FS:               job.FS,
 		Chart:            loaded,
 		Values:           values.NewStack(loaded, job.Values, job.Sets, job.ReplacesDefaults),
 		Reader:           job.Reader,

@@ -11,7 +11,7 @@ import (
 // Definitions returns the files of a folder or an archive, and of its subcharts, that may hold CRDs.
 // A chart that cannot be read has none; its render says why.
 func Definitions(fsys vfs.FS, location string, fetched bool) []*tree.Text {
-	files, _ := readFiles(fsys, location, false)
+	files, _ := readFiles(fsys, location)
 	if fetched {
 		markFetched(files)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/internal/words"
 )
 
@@ -21,8 +22,10 @@ type File struct {
 	// HasParsed means that Helm has taken all of it as a template, so later renders may leave out the definitions that they do not reach.
 	HasParsed bool
 
-	text    *tree.Text
-	derived map[reflect.Type]any
+	// isUnread means that Data is empty, because the file is read only for a render that may ask for it.
+	isUnread bool
+	text     *tree.Text
+	derived  map[reflect.Type]any
 }
 
 // Text returns the file decoded.
@@ -31,6 +34,15 @@ func (f *File) Text() *tree.Text {
 		f.text = tree.DecodeText(f.Data, f.Source)
 	}
 	return f.text
+}
+
+// Bytes returns the file's content, which it reads if that has been put off. One that cannot be read is no loss to a chart.
+func (f *File) Bytes(fsys vfs.FS) []byte {
+	if !f.isUnread {
+		return f.Data
+	}
+	data, _ := fsys.ReadResolved(f.Source.File)
+	return data
 }
 
 // Derived keeps what is worked out from a file's text for as long as its chart is loaded.

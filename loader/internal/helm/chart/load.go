@@ -29,9 +29,8 @@ type assembler struct {
 	fsys   vfs.FS
 	engine engine.Engine
 	// copy is the path of the fetched chart that is being assembled, if one is.
-	copy      string
-	shared    sharedFiles
-	withProse bool
+	copy   string
+	shared sharedFiles
 }
 
 // Location is where a chart and the dependencies that it lacks are found.
@@ -41,13 +40,10 @@ type Location struct {
 	// Fetched means that it is a copy of a remote chart.
 	Fetched      bool
 	Dependencies []LocalDependency
-	// WithProse has its README and changelog read, even if no template seems to.
-	WithProse bool
 }
 
 func (a assembler) load(source Location) (*Chart, error) {
-	a.withProse = source.WithProse
-	files, err := readFiles(a.fsys, source.Path, a.withProse)
+	files, err := readFiles(a.fsys, source.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +76,7 @@ func (a assembler) assemble(files []*File, depth int) (*Chart, error) {
 			c.Templates = append(c.Templates, file)
 		case isInSubchart:
 			name, inner, _ := strings.Cut(rest, "/")
-			subchartFiles[name] = append(subchartFiles[name], &File{Name: inner, Data: file.Data, Source: file.Source})
+			subchartFiles[name] = append(subchartFiles[name], &File{Name: inner, Data: file.Data, Source: file.Source, isUnread: file.isUnread})
 		default:
 			c.Files = append(c.Files, file)
 		}
@@ -157,7 +153,7 @@ func (a assembler) addLocalDependencies(parent *Chart, dependencies []LocalDepen
 			parent.Failures[dependency.Name] = dependency.Failure
 			continue
 		}
-		files, err := readFiles(a.fsys, dependency.Path, a.withProse)
+		files, err := readFiles(a.fsys, dependency.Path)
 		if err != nil {
 			continue
 		}

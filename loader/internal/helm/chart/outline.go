@@ -30,7 +30,7 @@ type Outline struct {
 
 // ReadOutline reads a folder or an archive.
 func ReadOutline(fsys vfs.FS, location string) (*Outline, error) {
-	files, err := readFiles(fsys, location, false)
+	files, err := readFiles(fsys, location)
 	if err != nil {
 		return nil, err
 	}

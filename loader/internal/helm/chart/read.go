@@ -19,8 +19,7 @@ import (
 )
 
 // readFiles returns the files of a folder or an archive. Helm's own folder loader would follow any symlink.
-// Unless withProse is set, a folder's README and changelog are left empty, if no template asks for them.
-func readFiles(fsys vfs.FS, location string, withProse bool) ([]*File, error) {
+func readFiles(fsys vfs.FS, location string) ([]*File, error) {
 	if !fsys.IsFolder(location) {
 		data, resolved, err := fsys.Read(location)
 		if err != nil {
@@ -36,31 +35,16 @@ func readFiles(fsys vfs.FS, location string, withProse bool) ([]*File, error) {
 	}
 	reader.rules.AddDefaults()
 	err := reader.readFolder([]string{location}, "")
-	if len(reader.prose) > 0 && (withProse || slices.ContainsFunc(reader.files, mayReadProse)) {
-		for _, file := range reader.prose {
-			file.Data, _ = fsys.ReadResolved(file.Source.File) // a chart can do without it
-		}
-	}
 	return reader.files, err
 }
 
-// proseNames are the files that make up most of the bytes of many charts.
+// proseNames are the files that make up most of the bytes of many charts, and that few renders need.
 var proseNames = []string{"README.md", "CHANGELOG.md"}
-
-func mayReadProse(file *File) bool {
-	if !strings.Contains(file.Name, "templates/") || !bytes.Contains(file.Data, []byte(".md")) {
-		return false
-	}
-	return slices.ContainsFunc(Actions(string(file.Data)), func(action string) bool {
-		return strings.Contains(action, "Files") && strings.Contains(action, ".md")
-	})
-}
 
 type folderReader struct {
 	fsys  vfs.FS
 	rules *ignore.Rules
-	// prose holds those of the files that have not been read.
-	files, prose []*File
+	files []*File
 }
 
 // readFolder reads the last of a chain of resolved folders; the chain shows a symlink that loops.
@@ -109,7 +93,7 @@ func (r *folderReader) readEntry(chain []string, item fs.DirEntry, name string) 
 	}
 	file := &File{Name: name, Source: &model.Source{File: resolved}}
 	if slices.Contains(proseNames, item.Name()) && !strings.Contains(name, "templates/") {
-		r.prose = append(r.prose, file)
+		file.isUnread = true
 	} else if file.Data, err = r.fsys.ReadResolved(resolved); err != nil {
 		return err
 	}

@@ -180,13 +180,15 @@ func (r *Reads) usesInEachScope(program *flow.Program, texts []*tree.Text) []flo
 	return uses
 }
 
-// MentionsFiles reports whether a template may reach for .Files.
-func MentionsFiles(text string) bool { return words.ContainsAny(text, ".Files", `"Files"`) }
+// MentionsFiles reports whether a text may lead a template to .Files, if only as the key for an index.
+func MentionsFiles(text string) bool {
+	return text == "Files" || words.Contains(text, "Files") && words.ContainsAny(text, ".Files", `"Files"`, "`Files`")
+}
 
 // HasStringWithFiles reports whether some values may reach for .Files, if tpl runs them.
 func HasStringWithFiles(root *tree.Node) bool {
 	for at := range root.All() {
-		if MentionsFiles(at.Node.Text) {
+		if MentionsFiles(at.Node.Text) || MentionsFiles(at.Name()) {
 			return true
 		}
 	}

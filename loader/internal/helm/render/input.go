@@ -59,7 +59,7 @@ func (in *input) prepare(c *chart.Chart) engine.Chart {
 
 func (in *input) files(c *chart.Chart) (files []engine.File) {
 	for _, file := range c.Files {
-		data := file.Data
+		data := file.Bytes(in.release.FS)
 		if text, marked := in.Marker.File(file); marked {
 			data = []byte(text)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/engine"
@@ -18,6 +19,7 @@ import (
 type Release struct {
 	Engine   engine.Engine
 	Settings engine.Settings
+	FS       vfs.FS
 	Chart    *chart.Chart
 	Values   *values.Stack
 	Reader   manifest.Reader
