@@ -41,8 +41,9 @@ func writeMarkdown(out *bufio.Writer, result *model.Result, options Options) err
 	const mostRows, longestCell = 100, 600
 	w := textWriter{out: out}
 	w.printf("## kubetaint\n\n")
-	if result.Since != "" {
-		tableWriter{textWriter: w, markdown: true}.sinceSummary(result)
+	tables, isCompared := tableWriter{textWriter: w, markdown: true}, result.Since != "" && result.BaseFault == nil
+	if isCompared {
+		tables.sinceSummary(result)
 	}
 	w.printf("%s\n", inMarkdown(summaryLine(result, options)))
 	findings := append(shown(result, options), firstNotChecked(result, options)...)
@@ -58,6 +59,9 @@ func writeMarkdown(out *bufio.Writer, result *model.Result, options Options) err
 	}
 	if rest := len(findings) - len(rows); rest > 0 {
 		w.printf("\nAnd %d more, which the other formats list.\n", rest)
+	}
+	if isCompared {
+		tables.foldedUnseen(unseenSince(result), result.Repository)
 	}
 	return nil
 }

@@ -12,20 +12,24 @@ import (
 
 // sinceSummary opens the Markdown of a run that compares with a base revision.
 func (w tableWriter) sinceSummary(result *model.Result) {
-	options := Options{Directory: result.Repository}
+	options := Options{Directory: result.Repository, Unseen: unseenSince(result)}
 	for _, sides := range result.Compared {
 		options.Compared = append(options.Compared, placement.Compare(sides.Before, sides.After)...)
-		options.Unseen = append(options.Unseen, sides.After.Unseen()...)
 	}
 	var changes []placement.Change
 	for _, comparison := range options.Compared {
 		changes = append(changes, comparison.Changes()...)
 	}
 	options.newFaults = result.Summary.Errors + result.Summary.Warnings
-	if result.BaseFault == nil {
-		w.changeSummary(changes, options)
-		w.foldedUnseen(options.Unseen, options.Directory)
+	w.changeSummary(changes, options)
+}
+
+// unseenSince returns what a comparison leaves out.
+func unseenSince(result *model.Result) (unseen []model.Unseen) {
+	for _, sides := range result.Compared {
+		unseen = append(unseen, sides.After.Unseen()...)
 	}
+	return unseen
 }
 
 // changeSummary gives a reviewer the answer in one sentence, and then the changes with the worst first.
@@ -33,12 +37,12 @@ func (w tableWriter) changeSummary(changes []placement.Change, options Options) 
 	changes = slices.Clone(changes)
 	slices.SortStableFunc(changes, func(a, b placement.Change) int { return cmp.Compare(mildness(a), mildness(b)) })
 	w.printf("**%s**\n\n", inMarkdown(answer(changes, options)))
-	w.foldedTable(poolChangeHeader, poolChangeRows(options))
+	w.foldedTable(poolChangeHeader, poolChangeRows(options), mostChanges)
 	rows, _, _ := changeRows(changes, options)
 	for _, row := range rows {
 		row[3] = cmp.Or(row[3], "has a pool")
 	}
-	w.foldedTable([]string{"WORKLOAD", "POOL", "ON THAT POOL", "AFTER THE CHANGE"}, rows)
+	w.foldedTable([]string{"WORKLOAD", "POOL", "ON THAT POOL", "AFTER THE CHANGE"}, rows, mostChanges)
 }
 
 func mildness(change placement.Change) int {
@@ -90,9 +94,11 @@ func answer(changes []placement.Change, options Options) string {
 	return text + "."
 }
 
+const mostChanges = 300
+
 // foldedTable shows the first rows, and puts the others where a click opens them.
-func (w tableWriter) foldedTable(header []string, rows [][]string) {
-	const shown, most, longestCell = 10, 300, 200
+func (w tableWriter) foldedTable(header []string, rows [][]string, most int) {
+	const shown, longestCell = 10, 200
 	for _, row := range rows {
 		for i := range row {
 			row[i] = clip(joinLines(row[i]), longestCell)

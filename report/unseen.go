@@ -66,8 +66,9 @@ func (w tableWriter) foldedUnseen(all []model.Unseen, directory string) {
 	if len(all) == 0 {
 		return
 	}
-	w.printf("<details><summary>Not seen: %s</summary>\n\n", sources(len(all)))
-	w.foldedTable(unseenHeader, unseenRows(all, directory))
+	w.printf("\n<details><summary>Not seen: %s</summary>\n\n", sources(len(all)))
+	const most = 30 // a comment on GitHub holds only 65,536 characters
+	w.foldedTable(unseenHeader, unseenRows(all, directory), most)
 	w.printf("</details>\n\n")
 }
 

@@ -185,6 +185,19 @@ func TestTheSummaryNamesWhatItDidNotSee(t *testing.T) {
 	contains(t, summary, "**No workload that was seen gains", "<summary>Not seen: 1 release or folder</summary>", "| app/kustomization.yaml:1 |")
 }
 
+func TestTheSummaryPutsFindingsBeforeALongListOfWhatItDidNotSee(t *testing.T) {
+	repository := files{"pools.yaml": nodePool("batch", "batch")}
+	for i := range 60 {
+		repository[fmt.Sprintf("app%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [https://git.example.com/shop/base%d]\n", i)
+	}
+	top := repository.commit(t)
+	files{"a.yaml": twinPod}.writeIn(t, top)
+	summary := execute(top, "", "--since", "HEAD", "--format", "markdown").stdout
+	findings, unseen, _ := strings.Cut(summary, "<summary>Not seen: 60")
+	contains(t, findings, "duplicate-toleration")
+	contains(t, unseen, "And 30 more")
+}
+
 func TestPoolsOfOneNameAreToldApart(t *testing.T) {
 	folder := files{
 		"east/pools.yaml": nodePool("main", "batch"), "west/pools.yaml": nodePool("main", "general"),
@@ -232,6 +245,7 @@ func TestATaintInAFileHasTheImpactOfTheFlag(t *testing.T) {
 
 func TestSinceIsNotMisled(t *testing.T) {
 	const vaguePool = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {flags: [--register-with-taints=a:PreferNoSchedule]}}\n"
+	const namesPools = "version: 1\nclusters: [{name: prod, pools: [pools.yaml]}]\n"
 	pools := batchRepository()["pools.yaml"]
 	report := workload("Deployment", "report", selectsBatch+toleratesBatch)
 	lost := workload("Deployment", "report", "      nodeSelector: {pool: elsewhere}\n")
@@ -252,6 +266,9 @@ func TestSinceIsNotMisled(t *testing.T) {
 		"by a root that moves": {
 			files{"a/.kubetaint.yaml": "version: 1\n", "a/p.yaml": twinPod},
 			files{"a/.kubetaint.yaml": "", "a/p.yaml": "", "b/.kubetaint.yaml": "version: 1\n", "b/p.yaml": twinPod}, nil},
+		"by a root that moves with its pools": {
+			files{"a/.kubetaint.yaml": namesPools, "a/pools.yaml": pools, "a/p.yaml": twinPod},
+			files{"a": "", "b/.kubetaint.yaml": namesPools, "b/pools.yaml": pools, "b/p.yaml": twinPod}, nil},
 		"by a root that goes":  {files{"a/.kubetaint.yaml": "version: 1\n", "a/p.yaml": twinPod}, files{"a/.kubetaint.yaml": ""}, nil},
 		"by a root that comes": {files{"a/pools.yaml": pools, "report.yaml": report}, files{"a/.kubetaint.yaml": "version: 1\n"}, nil},
 	} {

@@ -10,6 +10,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/config"
 	"github.com/kubetaint/kubetaint/internal/git"
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader"
 )
 
@@ -73,10 +74,16 @@ func following(options loader.Options, ended <-chan struct{}) loader.Options {
 // newBase returns the group's paths as the base revision has them, with the configuration that they had there.
 func (g *Group) newBase(options Options) (*Group, error) {
 	base := &Group{Options: g.Options, Input: &model.Input{}}
+	// This is asked first, since the pools that a moved root names would make its new folder seem to exist.
+	isNew := g.Root != "" && !(vfs.FS{Revision: options.Since.Base}).Exists(g.Root)
 	base.Revision = options.Since.Base.Sparing(g.givenFiles(options))
 	base.Edited, base.Documents = nil, options.Documents
-	if g.Root != "" && !view(base.Options).Exists(g.Root) {
-		base.Root, base.Paths = g.formerRoot(), []string{g.Root}
+	if isNew {
+		if former := g.formerRoot(); former != "" {
+			base.Root, base.Paths = former, []string{former}
+		} else if !view(base.Options).Exists(g.Root) {
+			base.Root, base.Paths = "", nil
+		}
 	}
 	if base.Paths = pathsInBase(base.Options); len(base.Paths) == 0 {
 		return base, nil
