@@ -4,6 +4,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/config"
@@ -73,7 +74,7 @@ func Assemble(p *plan.Plan, options Options) ([]Cluster, error) {
 func (a assembler) configured() (clusters []Cluster, err error) {
 	for _, configured := range a.Config.Clusters {
 		declaring := a.under(configured.Pools...)
-		cluster := &model.Cluster{Name: configured.Name, Pools: poolsOf(declaring), Stated: true}
+		cluster := &model.Cluster{Name: configured.Name, Pools: a.withoutOthersPools(configured, poolsOf(declaring)), Stated: true}
 		if len(cluster.Pools) == 0 {
 			message := fmt.Sprintf("the pools of cluster %q declare no node pool%s", cluster.Name, a.firstProblem(declaring))
 			return nil, configured.Span.Error(a.Directory, message)
@@ -88,6 +89,18 @@ func (a assembler) configured() (clusters []Cluster, err error) {
 		clusters = append(clusters, a.withParts(cluster))
 	}
 	return clusters, nil
+}
+
+// withoutOthersPools parts the clusters of one Terraform module, where each names files of it. A file that none names serves all.
+func (a assembler) withoutOthersPools(own config.Cluster, found []*model.Pool) []*model.Pool {
+	return slices.DeleteFunc(found, func(pool *model.Pool) bool {
+		file := pool.Span.File()
+		namesIt := func(cluster config.Cluster) bool { return slices.Contains(cluster.Pools, file) }
+		holdsIt := func(path string) bool { return model.Under(path, file) }
+		isSibling := func(path string) bool { return filepath.Ext(path) == ".tf" && filepath.Dir(path) == filepath.Dir(file) }
+		isOthers := filepath.Ext(file) == ".tf" && slices.ContainsFunc(a.Config.Clusters, namesIt)
+		return isOthers && slices.ContainsFunc(own.Pools, isSibling) && !slices.ContainsFunc(own.Pools, holdsIt)
+	})
 }
 
 // given makes one cluster of --cluster and --live, unless a snapshot names several.
