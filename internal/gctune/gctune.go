@@ -1,5 +1,5 @@
-// Package gctune fits the heap to short runs. It does so as it is initialised, which is before the large libraries are,
-// since most runs are over in the time of a few collections.
+// Package gctune keeps the collector from running while the heap is small. It does so as it is initialised, which is before
+// the large libraries are, since most runs are over in the time of a few collections.
 package gctune
 
 import (
@@ -7,21 +7,13 @@ import (
 	"runtime/debug"
 )
 
-// The collector's percentage is early while the heap is small.
-const early, later = 700, 170
-
 func init() {
+	const early, later = 700, 170
 	debug.SetGCPercent(early)
-	// A second core has nothing else to do while the libraries are initialised.
-	go func() {
-		askForHugePages()
-		runtime.AddCleanup(new([64]byte), collectSooner, 0) // the next collection frees this
-	}()
-}
-
-// collectSooner leaves alone the percentage that a worker has set by then.
-func collectSooner(int) {
-	if set := debug.SetGCPercent(later); set != early {
-		debug.SetGCPercent(set)
-	}
+	// The first collection frees this. A worker has set a percentage of its own by then, which it keeps.
+	runtime.AddCleanup(new([64]byte), func(int) {
+		if set := debug.SetGCPercent(later); set != early {
+			debug.SetGCPercent(set)
+		}
+	}, 0)
 }
