@@ -83,9 +83,11 @@ func (p *Pool[Job, Result]) Run(ctx context.Context, job Job, limit time.Duratio
 func (p *Pool[Job, Result]) Close() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	var stopping sync.WaitGroup
 	for _, worker := range p.idle {
-		worker.stop()
+		stopping.Go(worker.stop) // the system takes a while to free each one's memory
 	}
+	stopping.Wait()
 	p.idle = nil
 }
 

@@ -55,9 +55,10 @@ func actionLength(text string) int {
 }
 
 // IsComment reports whether an action is a comment.
-func IsComment(action string) bool {
-	return strings.HasPrefix(strings.TrimLeft(action[2:], "- \t\r\n"), "/*")
-}
+func IsComment(action string) bool { return strings.HasPrefix(codeOf(action), "/*") }
+
+// codeOf returns an action from its first word on.
+func codeOf(action string) string { return strings.TrimLeft(action[2:], "- \t\r\n") }
 
 // Actions returns the actions of a template.
 func Actions(content string) (actions []string) {

@@ -63,6 +63,20 @@ func Derived[T any](f *File, derive func(*tree.Text) T) T {
 // IsPartial reports whether a template only gives definitions, as _helpers.tpl does.
 func (f *File) IsPartial() bool { return strings.HasPrefix(path.Base(f.Name), "_") }
 
+// MayDefine reports whether a template has an action that defines another.
+func (f *File) MayDefine() bool { return bool(Derived(f, findDefinition)) }
+
+type hasDefinition bool
+
+func findDefinition(text *tree.Text) hasDefinition {
+	for start, end := range ActionBounds(text.Content) {
+		if code := codeOf(text.Content[start:end]); strings.HasPrefix(code, "define") || strings.HasPrefix(code, "block") {
+			return true
+		}
+	}
+	return false
+}
+
 // LineLike returns the template's line that a rendered line most likely came from.
 func (f *File) LineLike(rendered string) model.Span {
 	text := f.Text()

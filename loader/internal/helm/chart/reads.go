@@ -52,7 +52,7 @@ func newReads(top *Chart) *Reads {
 	var defining []flow.Template
 	for _, scope := range r.Scopes {
 		for _, template := range scope.Templates {
-			if flow.MayDefine(template.Text()) {
+			if template.MayDefine() {
 				defining = append(defining, Derived(template, flow.Parse))
 			}
 			r.Files = r.Files || MentionsFiles(template.Text().Content)

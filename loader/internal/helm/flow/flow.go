@@ -137,9 +137,6 @@ func Parse(text *tree.Text) Template {
 // OnlyDefines reports whether a template has nothing outside its definitions.
 func (t Template) OnlyDefines() bool { return t.root != nil && parse.IsEmptyTree(t.root) }
 
-// MayDefine reports whether a text may define a named template.
-func MayDefine(text *tree.Text) bool { return words.ContainsAny(text.Content, "define", "block") }
-
 // NewProgram takes the definitions of the templates.
 func NewProgram(templates []Template) *Program {
 	p := new(Program).With(nil)
@@ -158,7 +155,7 @@ func (p *Program) With(templates []*tree.Text) *Program {
 		extended.defines[name] = slices.Clip(bodies)
 	}
 	for _, text := range templates {
-		if MayDefine(text) {
+		if words.ContainsAny(text.Content, "define", "block") {
 			extended.parse(text)
 		}
 	}

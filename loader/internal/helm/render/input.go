@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
@@ -97,17 +96,11 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 	}
 	// Other templates may include this one for a checksum, or use what it defines.
 	files := []engine.File{{ID: id, Name: template.Name}}
-	if chart.Derived(template, findDefine) {
+	if template.MayDefine() {
 		asPartial := path.Join(path.Dir(template.Name), "_"+path.Base(template.Name))
 		files = append(files, engine.File{ID: id, Name: asPartial, Data: in.text(template)})
 	}
 	return files
-}
-
-type mayDefine bool
-
-func findDefine(text *tree.Text) mayDefine {
-	return mayDefine(strings.Contains(text.Content, "define "))
 }
 
 func (in *input) reachedPart(id int, template *chart.File) []engine.File {

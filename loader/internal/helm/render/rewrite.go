@@ -33,7 +33,7 @@ const tokenPattern = "\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|[$.\\w]+"
 
 // steady rewrites a template's calls of unsteady functions, keeping its line numbers.
 func steady(template string) string {
-	calls := unsteadyCallsIn(template)
+	calls := unsteadyCallsIn(strings.Join(chart.Actions(template), "")) // the text around them may be a whole dashboard
 	if len(calls) == 0 {
 		return template
 	}
