@@ -2,6 +2,7 @@ package tree
 
 import (
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -10,10 +11,11 @@ import (
 )
 
 // Decode turns a file's bytes into text as kubectl does: UTF-8, unless a byte order mark says UTF-16.
+// Text that needs no change shares the bytes, so those must never be written to again.
 func Decode(data []byte) string {
 	// The decoders replace what is invalid, so there is no error to handle.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return string(text)
+	text, _, _ := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), unsafe.String(unsafe.SliceData(data), len(data)))
+	return text
 }
 
 // DecodeText decodes a file for parsing.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -49,7 +50,11 @@ func (r *Release) documents(output engine.Output, template *chart.File, marker M
 	}
 	var documents []*Document
 	// Helm splits at any line that starts with three dashes, and trims each part.
-	for index, content := range strings.Split("\n"+output.Content, "\n---") {
+	parts := strings.Split(output.Content, "\n---")
+	if first, opensWithDashes := strings.CutPrefix(parts[0], "---"); opensWithDashes {
+		parts = slices.Replace(parts, 0, 1, "", first)
+	}
+	for index, content := range parts {
 		if document := r.parse(strings.TrimSpace(content), marker); document != nil {
 			document.ID = DocumentID{output.Name, index}
 			document.Template = template

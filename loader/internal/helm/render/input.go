@@ -126,7 +126,12 @@ func (in *input) text(template *chart.File) []byte {
 	if isChanged {
 		data = []byte(steady(text))
 	} else {
-		data = chart.Derived(template, func(text *tree.Text) steadyText { return steadyText(steady(text.Content)) })
+		data = chart.Derived(template, func(text *tree.Text) steadyText {
+			if changed := steady(text.Content); changed != string(template.Data) {
+				return steadyText(changed)
+			}
+			return template.Data
+		})
 	}
 	switch {
 	case in.Lenient && isChanged:
