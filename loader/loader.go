@@ -41,6 +41,11 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		given.index.IsOneOfMany = len(options.Edited) > 0 || options.Compared
 	}
 	options.Workers.files.Disk.Doubt()
+	timeout := cmp.Or(options.Timeout, 20*time.Second)
+	if len(options.Edited) > 0 {
+		view := given.index.FS.Remembering(&options.Workers.files.Disk)
+		defer options.Workers.pool.RenderAhead(ctx, view, timeout)()
+	}
 	files, err := index.Build(ctx, given.index)
 	if err != nil {
 		return nil, err
@@ -56,7 +61,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		Afresh:       options.Exhaustive,
 		After:        options.After,
 		Store:        renderStore(options),
-		Timeout:      cmp.Or(options.Timeout, 20*time.Second),
+		Timeout:      timeout,
 		APIVersions:  options.APIVersions,
 		MayHavePools: given.clusters.IsGiven() || files.MayHavePools(),
 		Results:      map[plan.Key]*manifest.Result{},

@@ -13,7 +13,7 @@ import (
 // Top returns the top level of the work tree that holds a path, or nothing.
 func Top(path string) string {
 	for path != "" {
-		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
+		if IsTop(path) {
 			return path
 		}
 		if filepath.Dir(path) == path {
@@ -22,6 +22,12 @@ func Top(path string) string {
 		path = filepath.Dir(path)
 	}
 	return ""
+}
+
+// IsTop reports whether a folder is the top level of a work tree.
+func IsTop(folder string) bool {
+	_, err := os.Lstat(filepath.Join(folder, ".git"))
+	return err == nil
 }
 
 // directory returns the folder in which git keeps the state of a work tree.

@@ -23,6 +23,16 @@ func (r *Record) Evidence() Evidence {
 	return Evidence(strings.Join(answers, ""))
 }
 
+// ReadsBufferOf reports whether the work may have read a file that is one of a view's buffers.
+func (e Evidence) ReadsBufferOf(view FS) bool {
+	for path := range view.Buffers {
+		if strings.Contains(string(e), string(rune(readCall))+counted(path)) {
+			return true
+		}
+	}
+	return false
+}
+
 func counted(text string) string { return strconv.Itoa(len(text)) + ":" + text }
 
 // cutCounted is the inverse of counted, for the start of a text.

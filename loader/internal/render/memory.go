@@ -21,7 +21,7 @@ type memory struct {
 
 // history is the outcomes of one job, which differ in the files that they were made from. The latest is first.
 type history struct {
-	// The mutex has a load wait for what another is just taking from the store.
+	// The mutex has a load wait for what another is just rendering, or taking from the store.
 	sync.Mutex
 	outcomes []*remembered
 }

@@ -16,7 +16,8 @@ import (
 // Workers are the processes that render, and what they have rendered. They may serve any number of loads.
 type Workers struct {
 	worker.Pool[request, outcome]
-	memory memory
+	memory  memory
+	watched watched
 	// build tells the workers' program from any other.
 	build     []byte
 	readBuild sync.Once
@@ -49,19 +50,38 @@ func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err 
 		}
 		return result, codec().Decode(done.Result, &result)
 	}
-	earlier := r.recall(id, asked.View.Paths)
-	if earlier == nil && r.After != nil {
+	if r.After != nil && !r.has(id, asked.View.Paths) {
 		<-r.After // the other load may be about to do this very job
-		earlier = r.recall(id, asked.View.Paths)
 	}
-	if earlier != nil {
-		return earlier.result()
-	}
-	done, err := r.work(ctx, asked)
+	done, err := r.obtain(ctx, id, asked)
 	if err != nil {
 		return result, err
 	}
-	return r.keep(id, done).result()
+	r.Workers.watched.note(id, asked, done.Evidence)
+	return done.result()
+}
+
+func (r *Renderer) has(id key, area []string) bool {
+	known := r.Workers.memory.of(id)
+	known.Lock()
+	defer known.Unlock()
+	return r.recall(id, known, area) != nil
+}
+
+// obtain returns an outcome that holds. If the job is under way, it waits for that.
+func (r *Renderer) obtain(ctx context.Context, id key, asked request) (*remembered, error) {
+	known := r.Workers.memory.of(id)
+	known.Lock()
+	defer known.Unlock()
+	if earlier := r.recall(id, known, asked.View.Paths); earlier != nil {
+		return earlier, nil
+	}
+	done, err := r.work(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+	r.save(id, done)
+	return r.Workers.memory.keep(known, done), nil
 }
 
 // work has a worker do a job. A chart is not at fault if only our own trials of it pass a limit, so it is rendered again without them.
@@ -74,11 +94,8 @@ func (r *Renderer) work(ctx context.Context, asked request) (outcome, error) {
 	return done, err
 }
 
-// recall returns an outcome that still holds, or nil.
-func (r *Renderer) recall(id key, area []string) *remembered {
-	known := r.Workers.memory.of(id)
-	known.Lock()
-	defer known.Unlock()
+// recall returns an outcome that still holds, or nil. The history must be locked.
+func (r *Renderer) recall(id key, known *history, area []string) *remembered {
 	for _, earlier := range known.outcomes {
 		if r.Checker.Holds(earlier.Evidence, area) {
 			return earlier
@@ -97,20 +114,14 @@ func (r *Renderer) recall(id key, area []string) *remembered {
 	return nil
 }
 
-func (r *Renderer) keep(id key, done outcome) *remembered {
-	r.save(id, done)
-	known := r.Workers.memory.of(id)
-	known.Lock()
-	defer known.Unlock()
-	return r.Workers.memory.keep(known, done)
-}
-
 // slots are where the store keeps a job's outcome: one for the working tree, and one for a base revision that differs from it.
 func slots(id key) [2]key { return [2]key{id, sha256.Sum256(id[:])} }
 
 func (r *Renderer) save(id key, done outcome) {
-	isUnsaved := len(r.Index.FS.Buffers)+len(r.Index.Streams) > 0
-	if r.Store == nil || done.FromSecret || r.Workers.program() == nil || isUnsaved {
+	if r.Store == nil || done.FromSecret || r.Workers.program() == nil {
+		return
+	}
+	if isUnsaved := len(r.Index.FS.Buffers)+len(r.Index.Streams) > 0; isUnsaved {
 		return
 	}
 	if r.Index.FS.Revision != nil {

@@ -78,8 +78,22 @@ func (s *Sources) fileAt(key pathFrom) string {
 	return path
 }
 
+// topOf is git.Top for the many folders of one repository, which share most of the way up.
+func (s *Sources) topOf(folder string) string {
+	top, known := s.tops[folder]
+	if !known {
+		if parent := filepath.Dir(folder); git.IsTop(folder) {
+			top = folder
+		} else if parent != folder {
+			top = s.topOf(parent)
+		}
+		s.tops[folder] = top
+	}
+	return top
+}
+
 func (s *Sources) search(from, path string) location {
-	tops := []string{git.Top(from), s.Root}
+	tops := []string{s.topOf(from), s.Root}
 	for folder := from; tops[0] == "" && filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
 		tops = append(tops, folder)
 	}

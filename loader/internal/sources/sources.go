@@ -36,9 +36,10 @@ type Sources struct {
 	*index.Index
 	flags      Flags
 	repository *repository
-	// locations and optionalFiles keep what was looked for, since each round asks for it again.
+	// These keep what was looked for, since each round asks for it again.
 	locations     map[pathFrom]location
 	optionalFiles map[pathFrom]string
+	tops          map[string]string
 	// readsPlan means that a source goes by the roles and the clusters that the last plan gave the askers.
 	readsPlan bool
 	// Expand works out the Applications of an ApplicationSet, and expansions keeps what it gave.
@@ -53,7 +54,9 @@ func New(files *index.Index, flags Flags) (*Sources, error) {
 	if err := flags.choose(files); err != nil {
 		return nil, err
 	}
-	return &Sources{Index: files, flags: flags, locations: map[pathFrom]location{}, optionalFiles: map[pathFrom]string{}}, nil
+	s := &Sources{Index: files, flags: flags}
+	s.locations, s.optionalFiles, s.tops = map[pathFrom]location{}, map[pathFrom]string{}, map[string]string{}
+	return s, nil
 }
 
 // input is what a source is given.

@@ -1,0 +1,64 @@
+package render
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kubetaint/kubetaint/internal/vfs"
+)
+
+// watched holds the jobs that have lately read an unsaved buffer. As a person types on, the next load will want them again.
+type watched struct {
+	mutex sync.Mutex
+	jobs  []watchedJob
+}
+
+type watchedJob struct {
+	id       key
+	asked    request
+	evidence vfs.Evidence
+}
+
+func (w *watched) note(id key, asked request, evidence vfs.Evidence) {
+	const most = 16
+	if !evidence.ReadsBufferOf(asked.View) {
+		return
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if len(w.jobs) < most {
+		w.jobs = append(w.jobs, watchedJob{id, asked, evidence})
+	}
+}
+
+// take returns the jobs that read a buffer which a view has too, and forgets them all.
+func (w *watched) take(view vfs.FS) []watchedJob {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	jobs := w.jobs
+	w.jobs = nil
+	return slices.DeleteFunc(jobs, func(job watchedJob) bool { return !job.evidence.ReadsBufferOf(view) })
+}
+
+// RenderAhead starts on the last load's jobs that read one of a view's buffers, while the files are still being listed and planned.
+// Their outcomes are used, like any other, only if the plan asks for the same jobs. The caller must call stop.
+func (w *Workers) RenderAhead(ctx context.Context, view vfs.FS, timeout time.Duration) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	r := &Renderer{Workers: w, Checker: view.Checker(), Timeout: timeout}
+	jobs := w.watched.take(view)
+	var ahead sync.WaitGroup
+	ahead.Go(func() {
+		for _, job := range jobs {
+			view.Paths = job.asked.View.Paths
+			if _, err := r.obtain(ctx, job.id, request{Job: job.asked.Job, View: view}); err != nil {
+				return // the plan's own try will say why
+			}
+		}
+	})
+	return func() {
+		cancel()
+		ahead.Wait()
+	}
+}
