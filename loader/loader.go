@@ -41,6 +41,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		given.index.IsOneOfMany = len(options.Edited) > 0 || options.Compared
 	}
 	options.Workers.files.Disk.Doubt()
+	options.Workers.pool.ForgetTrees()
 	timeout := cmp.Or(options.Timeout, 20*time.Second)
 	if len(options.Edited) > 0 {
 		view := given.index.FS.Remembering(&options.Workers.files.Disk)

@@ -52,19 +52,27 @@ func (w *Workload) Component() string {
 
 func (w *Workload) addOwn() {
 	if estimate := w.Pod.Estimate; estimate != nil {
-		w.Tolerations = slices.Clone(estimate.Tolerations)
+		w.Tolerations = withRoom(estimate.Tolerations)
 		w.possible = append(w.possible, estimate.Possible...)
 		return
 	}
 	path := append(slices.Clip(w.Pod.Path), "tolerations")
 	for _, list := range w.Object.Lists {
 		if slices.Equal(list.Path, path) {
-			w.Tolerations = slices.Clone(list.Entries)
+			w.Tolerations = withRoom(list.Entries)
 			w.open = w.open || list.Open || len(list.Defects) > 0
 		} else if !belongsToAPod(w.Object, list) {
 			w.possible = append(w.possible, list.Entries...) // its operator may hand these down
 		}
 	}
+	if w.Tolerations == nil {
+		w.Tolerations = withRoom(nil)
+	}
+}
+
+// withRoom copies a list with room for the two entries that admission gives nearly every pod. An entry is large.
+func withRoom(entries []model.Toleration) []model.Toleration {
+	return append(make([]model.Toleration, 0, len(entries)+2), entries...)
 }
 
 func belongsToAPod(object *model.Object, list model.TolerationList) bool {
@@ -84,7 +92,7 @@ func (w *Workload) addDefaultSeconds() {
 			return forKey && (entry.Effect.Is(model.NoExecute) || entry.Effect.Is(""))
 		}
 		if !slices.ContainsFunc(w.Tolerations, cancels) {
-			w.Tolerations = append(slices.Grow(w.Tolerations, 2), exists(key, model.NoExecute, seconds))
+			w.Tolerations = append(w.Tolerations, exists(key, model.NoExecute, seconds))
 		}
 	}
 }

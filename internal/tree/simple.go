@@ -172,7 +172,8 @@ func (r *simpleReader) byLibrary(start int, key *Node, column int) *Node {
 	for r.nextLine(); r.column > column || r.column == column && r.atItem(); {
 		r.nextLine()
 	}
-	if r.spare -= r.lineStart - start; r.spare < 0 {
+	const setUp = 400 // starting the library costs about as much as reading so many bytes
+	if r.spare -= setUp + r.lineStart - start; r.spare < 0 {
 		return nil
 	}
 	holder, aliased, _ := convertYAML(Document{r.text, start, r.lineStart}, deepest)

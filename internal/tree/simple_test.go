@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/kubetaint/kubetaint/internal/model"
@@ -37,8 +38,13 @@ spec:
     "quoted": &x !!str 1
 `
 
+// padded makes a text long enough for the library to be given some of its fields one by one.
+func padded(content string) string {
+	return strings.Replace(content, "\n", "\n#"+strings.Repeat(" ", 4000)+"\n", 1)
+}
+
 func TestTheShortcutIsTaken(t *testing.T) {
-	if root := parseSimple(NewText(simpleSample, &model.Source{}).Documents()[0], nil); root.Scalar("spec", "list", "1", "url") != "http://a#b 'c'" {
+	if root := parseSimple(NewText(padded(simpleSample), &model.Source{}).Documents()[0], nil); root.Scalar("spec", "list", "1", "url") != "http://a#b 'c'" {
 		t.Errorf("it gives %v", root.Value())
 	}
 }
@@ -52,7 +58,7 @@ func FuzzSimpleAgreesWithTheLibrary(f *testing.F) {
 		f.Add(string(data))
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, document := range NewText(content, &model.Source{}).Documents() {
+		for _, document := range NewText(padded(content), &model.Source{}).Documents() {
 			if quick := parseSimple(document, nil); quick != nil {
 				if full, err := parseYAML(document); !reflect.DeepEqual(quick, full) {
 					t.Errorf("%q gives %v, and from the library %v, %v", document.Content(), quick.Value(), full.Value(), err)

@@ -52,7 +52,7 @@ func (w *Workers) RenderAhead(ctx context.Context, view vfs.FS, timeout time.Dur
 	ahead.Go(func() {
 		for _, job := range jobs {
 			view.Paths = job.asked.View.Paths
-			if _, err := r.obtain(ctx, job.id, request{Job: job.asked.Job, View: view}); err != nil {
+			if _, err := r.obtain(ctx, job.id, request{View: view, pending: job.asked.pending}); err != nil {
 				return // the plan's own try will say why
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/cache"
@@ -18,6 +17,8 @@ type Workers struct {
 	worker.Pool[request, outcome]
 	memory  memory
 	watched watched
+	// digests holds that of each tree of values.
+	digests sync.Map
 	// build tells the workers' program from any other.
 	build     []byte
 	readBuild sync.Once
@@ -36,13 +37,11 @@ func (w *Workers) program() []byte {
 func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err error) {
 	asked := request{View: *j.view()}
 	*j.view() = vfs.FS{Paths: asked.View.Paths}
-	if asked.Job, err = codec().Encode(j); err != nil {
+	id, err := r.identify(j)
+	if err != nil {
 		return result, err
 	}
-	digest := sha256.New()
-	_, _ = fmt.Fprintf(digest, "%x %s\n", r.Workers.program(), r.Timeout)
-	digest.Write(asked.Job)
-	id := key(digest.Sum(nil))
+	asked.pending = j
 	if r.Afresh {
 		done, err := r.work(ctx, asked)
 		if err != nil {
@@ -85,8 +84,11 @@ func (r *Renderer) obtain(ctx context.Context, id key, asked request) (*remember
 }
 
 // work has a worker do a job. A chart is not at fault if only our own trials of it pass a limit, so it is rendered again without them.
-func (r *Renderer) work(ctx context.Context, asked request) (outcome, error) {
-	done, err := r.Workers.Run(ctx, asked, r.Timeout)
+func (r *Renderer) work(ctx context.Context, asked request) (done outcome, err error) {
+	if asked.Job, err = codec().Encode(asked.pending); err != nil {
+		return done, err
+	}
+	done, err = r.Workers.Run(ctx, asked, r.Timeout)
 	if limit, passed := errors.AsType[*worker.LimitError](err); passed && limit.InExtras {
 		asked.SkipsTrials = limit.Reason
 		return r.Workers.Run(ctx, asked, r.Timeout)

@@ -29,6 +29,9 @@ type request struct {
 	View vfs.FS
 	// SkipsTrials, if set, is the limit at which the trials of a chart have stopped this job before.
 	SkipsTrials string
+
+	// pending becomes Job once a worker is needed.
+	pending job
 }
 
 // outcome is a worker's answer: a manifest.Result, and all that it depends on beside the job.
