@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/placement"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
 // cause is one change to a pool, with the workloads that pay for it.
@@ -68,12 +69,15 @@ func (c *change) relabelling(w placed, before, after *model.Pool) *cause {
 	return found
 }
 
-// labelWords returns the labels that a workload looks at, and the values that a pool has for them.
+// labelWords returns the labels that a workload looks at, and the values that a pool has for them or takes them from.
 func labelWords(w placed, pool *model.Pool) (words []string) {
 	for _, key := range w.LabelsSelected() {
 		words = append(words, key)
 		if value := pool.Labels[key]; value != "" {
 			words = append(words, value)
+		}
+		if key == wellknown.Arch {
+			words = append(words, pool.Machines...)
 		}
 		for _, requirement := range pool.Requirements {
 			if requirement.Key == key {

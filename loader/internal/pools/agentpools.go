@@ -11,11 +11,11 @@ import (
 )
 
 // agentPoolFields are the names under which a format passes on the properties of an AKS agent pool.
-type agentPoolFields struct{ taints, startupTaints, labels, priority, system string }
+type agentPoolFields struct{ taints, startupTaints, labels, priority, system, size string }
 
 var (
-	armFields = agentPoolFields{"nodeTaints", "nodeInitializationTaints", "nodeLabels", "scaleSetPriority", "osType"}
-	avmFields = agentPoolFields{"node_taints", "node_initialization_taints", "node_labels", "scale_set_priority", "os_type"}
+	armFields = agentPoolFields{"nodeTaints", "nodeInitializationTaints", "nodeLabels", "scaleSetPriority", "osType", "vmSize"}
+	avmFields = agentPoolFields{"node_taints", "node_initialization_taints", "node_labels", "scale_set_priority", "os_type", "vm_size"}
 )
 
 func (d draft) agentPool(name, properties *tree.Node, fields agentPoolFields) {
@@ -25,6 +25,7 @@ func (d draft) agentPool(name, properties *tree.Node, fields agentPoolFields) {
 	d.named("agentpool", name)
 	d.named(wellknown.AKSPoolLabel, name)
 	d.azurePriority(properties.At(fields.priority))
+	d.runsOn(properties.Get(fields.size))
 	if system := properties.Get(fields.system); !system.Undecided() {
 		d.label("kubernetes.io/os", strings.ToLower(cmp.Or(system.Scalar(), "linux")))
 	}

@@ -28,7 +28,7 @@ func armTemplate(b *builder, root *tree.Node) {
 
 // armName returns the usual spelling of a property that is read, since Azure ignores letter case.
 func armName(written string) string {
-	for _, name := range []string{"agentPoolProfiles", armFields.taints, armFields.startupTaints, armFields.labels, armFields.priority, armFields.system} {
+	for _, name := range []string{"agentPoolProfiles", armFields.taints, armFields.startupTaints, armFields.labels, armFields.priority, armFields.system, armFields.size} {
 		if strings.EqualFold(written, name) {
 			return name
 		}

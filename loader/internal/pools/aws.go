@@ -35,6 +35,7 @@ func (b *builder) eksctlGroup(group *tree.Node, managed bool) {
 		d.objects(group, "taints", kubeletDialect)
 	}
 	d.labels(group.Get("labels"))
+	d.runsOn(group.Get("instanceType"), group.Get("instanceTypes"), group.Get("instancesDistribution", "instanceTypes"))
 	if d.named(wellknown.EksctlGroupLabel, group.Get("name")); managed {
 		d.named(wellknown.EKSGroupLabel, group.Get("name"))
 	}
@@ -62,6 +63,7 @@ func (b *builder) awsRequest(root *tree.Node) {
 	d := b.pool(known(root.Get("nodegroupName")), b.span, model.Declared)
 	d.objects(root, "taints", upper)
 	d.labels(root.Get("labels"))
+	d.runsOn(root.Get("instanceTypes"), root.Get("amiType"))
 	d.named(wellknown.EKSGroupLabel, root.Get("nodegroupName"))
 	d.Unknown = d.Unknown || root.Has("launchTemplate")
 }

@@ -30,6 +30,7 @@ func (b *builder) eksctlCommand(a arguments) {
 	}
 	d := b.flagPool(a, name, "", "--node-labels")
 	d.named(wellknown.EksctlGroupLabel, name)
+	d.runsOn(a.value("--node-type", "-t"), a.value("--instance-types"))
 	if a.flags["--managed"] == nil || switchedOn(a, "--managed") {
 		d.named(wellknown.EKSGroupLabel, name)
 	}
@@ -63,6 +64,7 @@ func (b *builder) aws(a arguments) {
 	}
 	d := b.flagPool(a, a.value("--nodegroup-name"), "", "")
 	d.named(wellknown.EKSGroupLabel, a.value("--nodegroup-name"))
+	d.runsOn(a.value("--instance-types"), a.value("--ami-type"))
 	// The user data of a launch template may add taints.
 	d.Unknown = d.Unknown || a.flags["--launch-template"] != nil
 	if labels := a.value("--labels"); labels != nil && (!creates || strings.HasPrefix(labels.Text, "file:")) {

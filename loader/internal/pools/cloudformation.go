@@ -28,6 +28,7 @@ func cloudFormation(b *builder, root *tree.Node) {
 		d := b.pool(known(properties.Get("NodegroupName")), b.span, model.Declared)
 		d.objects(properties, "Taints", dialect)
 		d.labels(properties.Get("Labels"))
+		d.runsOn(properties.Get("InstanceTypes"), properties.Get("AmiType"))
 		d.named(wellknown.EKSGroupLabel, properties.Get("NodegroupName"))
 		b.strays(properties, "Properties.Taints")
 		if template := resource.Value.Get("Properties", "LaunchTemplate"); template != nil {

@@ -115,6 +115,7 @@ func (b *builder) az(a arguments) {
 		priority = tree.NewString("Spot", priority.Span)
 	}
 	d.azurePriority(tree.Pair{Key: priority, Value: priority})
+	d.runsOn(a.value("--node-vm-size", "-s"))
 	if system := a.value("--os-type"); !system.Undecided() {
 		d.label("kubernetes.io/os", strings.ToLower(cmp.Or(system.Scalar(), "linux")))
 	}

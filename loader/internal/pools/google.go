@@ -17,18 +17,14 @@ type gkeSettings struct {
 	keepsArm                   bool
 }
 
-var (
-	armMachines = []string{"t2a", "c4a", "n4a"}
-	gpuMachines = []string{"a2", "a3", "a4", "g2", "g4"}
-)
+var gpuMachines = []string{"a2", "a3", "a4", "g2", "g4"}
 
 func (d draft) gke(settings gkeSettings) {
-	family, _, _ := strings.Cut(known(settings.machineType), "-")
-	if slices.Contains(armMachines, family) {
-		if d.label(wellknown.Arch, "arm64"); !settings.keepsArm {
-			d.Imply(wellknown.Arch, "arm64", model.NoSchedule, settings.machineType.Span)
-		}
+	d.runsOn(settings.machineType)
+	if architectureOf(settings.machineType) == arm64 && !settings.keepsArm {
+		d.Imply(wellknown.Arch, arm64, model.NoSchedule, settings.machineType.Span)
 	}
+	family, _, _ := strings.Cut(known(settings.machineType), "-")
 	if count := known(settings.gpus); count != "" && count != "0" {
 		d.Imply(wellknown.GPU, "present", model.NoSchedule, settings.gpus.Span)
 	} else if slices.Contains(gpuMachines, family) {

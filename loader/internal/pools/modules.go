@@ -140,6 +140,7 @@ func (b *builder) moduleGroup(d draft, group, defaults, module *tree.Node) {
 	d.add(list)
 	d.labels(b.setting("labels", group, defaults).Value)
 	d.labels(group.Get("k8s_labels"))
+	d.runsOn(b.setting("instance_types", group, defaults).Value, b.setting("ami_type", group, defaults).Value)
 	b.groupUserData(d, group, defaults)
 	b.strays(group, `"taints"`)
 }

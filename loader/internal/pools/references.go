@@ -168,6 +168,7 @@ func merged(pool, part *model.Pool) *model.Pool {
 	}
 	maps.Copy(sum.Labels, part.Labels)
 	maps.Copy(sum.Labels, pool.Labels)
+	sum.Machines = slices.Concat(pool.Machines, part.Machines)
 	sum.Requirements = append(sum.Requirements, part.Requirements...)
 	sum.Unknown = pool.Unknown || part.Unknown
 	if part.LabelsKnown == model.Declared {

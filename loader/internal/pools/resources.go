@@ -192,6 +192,7 @@ func eksNodeGroup(b *builder, body *tree.Node) {
 	d.objects(body, "taint", converting(upper))
 	d.labels(body.Get("labels"))
 	d.named(wellknown.EKSGroupLabel, body.Get("node_group_name"))
+	d.runsOn(body.Get("instance_types"), body.Get("ami_type"))
 	d.describedBy(body.Get("tags"))
 	b.strays(body, "taint blocks")
 }
@@ -289,6 +290,7 @@ func (b *builder) aksPool(d draft, pool *tree.Node) {
 	d.named("agentpool", pool.Get("name"))
 	d.named(wellknown.AKSPoolLabel, pool.Get("name"))
 	d.azurePriority(pool.At("priority"))
+	d.runsOn(pool.Get("vm_size"))
 	if system := pool.Get("os_type"); !system.Undecided() && !pool.Undecided() {
 		d.label("kubernetes.io/os", strings.ToLower(cmp.Or(system.Scalar(), "linux")))
 	}
