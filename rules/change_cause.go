@@ -64,20 +64,20 @@ func (c *change) relabelling(w placed, before, after *model.Pool) *cause {
 	for _, key := range w.LabelsSelected() {
 		if value, had := before.Labels[key]; had && after.Labels[key] != value {
 			found.event = fmt.Sprintf("%s no longer has the label %q", after, key+"="+value)
+			if resized := slices.IndexFunc(after.Machines, c.lines.isChanged); key == wellknown.Arch && resized >= 0 {
+				found.span = after.Machines[resized]
+			}
 		}
 	}
 	return found
 }
 
-// labelWords returns the labels that a workload looks at, and the values that a pool has for them or takes them from.
+// labelWords returns the labels that a workload looks at, and the values that a pool has for them.
 func labelWords(w placed, pool *model.Pool) (words []string) {
 	for _, key := range w.LabelsSelected() {
 		words = append(words, key)
 		if value := pool.Labels[key]; value != "" {
 			words = append(words, value)
-		}
-		if key == wellknown.Arch {
-			words = append(words, pool.Machines...)
 		}
 		for _, requirement := range pool.Requirements {
 			if requirement.Key == key {

@@ -8,12 +8,12 @@ import (
 	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
 
-func expectArchitecture(t *testing.T, file, text, want string) {
+func expectArchitecture(t *testing.T, declared files, want string) {
 	t.Helper()
-	result := execute(files{file: text}.write(t), "", "pools", "--format", "json")
+	result := execute(declared.write(t), "", "pools", "--format", "json")
 	pools := decode[struct{ Pools []snapshot.Pool }](t, result).Pools
 	if len(pools) != 1 || pools[0].Labels[wellknown.Arch] != want {
-		t.Errorf("want one pool with the architecture %q from\n%s\ngot %+v", want, text, pools)
+		t.Errorf("want one pool with the architecture %q from\n%s\ngot %+v", want, declared, pools)
 	}
 }
 
@@ -29,6 +29,7 @@ func TestAMachineNameTellsTheArchitecture(t *testing.T) {
 		{aks, "standard_b2pts_v2", "arm64"},
 		{aks, "Standard_E8-4ads_v5", "amd64"},
 		{aks, "Standard_DS2_v2_Promo", "amd64"},
+		{aks, "Standard_NC6s_v3", "amd64"},
 		{aks, "Standard_ND128isr_NDR_GB200_v6", ""},
 		{aks, "Standard_D4${var.features}_v5", ""},
 		{eks, "a1.large", "arm64"},
@@ -45,13 +46,24 @@ func TestAMachineNameTellsTheArchitecture(t *testing.T) {
 		{gke, "c4d-standard-4", "amd64"},
 		{gke, "a4x-highgpu-4g", ""},
 	} {
-		expectArchitecture(t, "main.tf", fmt.Sprintf(row.resource, row.machine), row.want)
+		expectArchitecture(t, files{"main.tf": fmt.Sprintf(row.resource, row.machine)}, row.want)
 	}
-	expectArchitecture(t, "main.tf", `resource "aws_eks_node_group" "a" { instance_types = ["m6g.large", "m5.large"] }`, "")
+}
+
+func TestMachinesThatDisagreeTellNoArchitecture(t *testing.T) {
+	const group = "variable \"types\" {}\nresource \"aws_eks_node_group\" \"a\" { instance_types = var.types }"
+	for _, declared := range []files{
+		{"main.tf": group, "terraform.tfvars": `types = ["m6g.large", "m5.large"]`},
+		{"main.tf": group, "dev.tfvars": `types = ["m6g.large"]`, "prod.tfvars": `types = ["m5.large"]`},
+		{"pools.sh": "gcloud container node-pools create a --machine-type n2-standard-4\ngcloud container node-pools update a --machine-type t2a-standard-4"},
+		{"pools.sh": "az aks nodepool add -n a -s Standard_D4s_v5\naz aks nodepool update -n a -s Standard_D4ps_v5"},
+	} {
+		expectArchitecture(t, declared, "")
+	}
 }
 
 func TestEachFormatOfAManagedPoolNamesItsMachines(t *testing.T) {
 	for file, text := range unpack(read(t, "../../testdata/machines.txtar")) {
-		expectArchitecture(t, file, text, "arm64")
+		expectArchitecture(t, files{file: text}, "arm64")
 	}
 }

@@ -49,8 +49,8 @@ type Pool struct {
 	Labels       map[string]string
 	LabelsKnown  LabelsKnown
 	Requirements []Requirement
-	// Machines are the names of the machines or images from which the pool's architecture is known.
-	Machines []string
+	// Machines are where the machines or images are named from which the pool's architecture is known.
+	Machines []Span
 	// Unknown means that the pool may have other taints, or may stand for any number of pools.
 	Unknown bool
 	// Incidental means that the pool says nothing of where other workloads run, unless it is given as the cluster.

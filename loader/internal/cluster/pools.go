@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/wellknown"
 	"github.com/kubetaint/kubetaint/loader/internal/plan"
 	"github.com/kubetaint/kubetaint/loader/internal/pools"
 )
@@ -33,13 +34,19 @@ func poolsOf(parts []*plan.Part) []*model.Pool {
 	var found []*model.Pool
 	seen, best := map[string]bool{}, map[model.Position]authority{}
 	for level := ofRender; level >= ofBase; level-- {
+		indexes := map[string]int{}
 		for _, part := range parts {
 			if part.Result == nil || authorityOf(part) != level {
 				continue
 			}
 			for _, pool := range part.Result.Pools {
-				position, identity := pool.Span.Position(), identityOf(pool)
+				position, identity := pool.Span.Position(), identityOf(pools.OnAnyMachine(pool))
+				// Environments that only choose other machines share one pool, which may be of either architecture.
+				if index, isFound := indexes[identity]; isFound && found[index].Labels[wellknown.Arch] != pool.Labels[wellknown.Arch] {
+					found[index] = pools.OnAnyMachine(found[index])
+				}
 				if !seen[identity] && best[position] <= level {
+					indexes[identity] = len(found)
 					found = append(found, pool)
 					best[position] = level
 				}

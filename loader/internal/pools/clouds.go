@@ -63,6 +63,9 @@ func (b *builder) gcloud(a arguments) {
 	}
 	name, creates := a.after("container node-pools create")
 	updated, updates := a.after("container node-pools update")
+	if updates && a.value("--machine-type") != nil {
+		b.resize(updated)
+	}
 	switch {
 	case a.is("container clusters create-auto"):
 		b.unlisted("autopilot", b.span)
@@ -89,10 +92,22 @@ func (b *builder) gcloud(a arguments) {
 	d.gkeImageType(a.value("--image-type"))
 }
 
+// resize forgets the architecture of a pool whose machines a later command replaces.
+func (b *builder) resize(name string) {
+	for _, pool := range b.Pools {
+		if pool.Format == b.format && pool.Name == name {
+			*pool = *OnAnyMachine(pool)
+		}
+	}
+}
+
 func (b *builder) az(a arguments) {
 	b.format = "az"
 	b.azureOnDemand(a)
 	name, taints, labels := a.value("--name", "-n", "--nodepool-name"), "--node-taints", "--labels"
+	if a.is("aks nodepool update") && a.value("--node-vm-size", "-s") != nil {
+		b.resize(known(name))
+	}
 	updates := a.is("aks nodepool update") && a.flags[taints] != nil
 	switch {
 	case a.is("aks create"):

@@ -1,10 +1,12 @@
 package pools
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
+	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/wellknown"
 )
@@ -20,9 +22,9 @@ var machineNames = []struct {
 	pattern      *lazy.Regexp
 	architecture string
 }{
-	// Azure marks Arm with a "p" after the number of processors. Its GPU sizes, which start with N, may be Arm without it.
+	// Azure marks Arm with a "p" after the number of processors. Only its ND series has Arm sizes without one.
 	{lazy.MustCompile(`^standard_[abdeflm][a-z]*\d+(-\d+)?[a-z]*p[a-z]*(_|$)`), arm64},
-	{lazy.MustCompile(`^standard_[abdeflm][a-z]*\d+(-\d+)?[a-z]*(_|$)`), amd64},
+	{lazy.MustCompile(`^standard_([abdefhlm]|n[cgv])[a-z]*\d+(-\d+)?[a-z]*(_|$)`), amd64},
 	// EC2 marks Graviton with a "g" after the generation, from the second Graviton on. A Mac may be either.
 	{lazy.MustCompile(`^mac`), ""},
 	{lazy.MustCompile(`^(a1|[a-z]+\d+g[a-z]*(-flex)?)\.`), arm64},
@@ -51,11 +53,12 @@ func architectureOf(machine *tree.Node) string {
 // runsOn gives the pool the architecture of its machines. Each node is the name of a machine or an image, or a list of them.
 // All the nodes of a pool boot one image, so one name that is known speaks for the rest.
 func (d draft) runsOn(machines ...*tree.Node) {
-	var names, architectures []string
+	var architectures []string
+	var names []model.Span
 	for _, machine := range machines {
 		for at := range machine.All() {
 			if architecture := architectureOf(at.Node); architecture != "" {
-				names = append(names, at.Node.Text)
+				names = append(names, at.Node.Span)
 				architectures = append(architectures, architecture)
 			}
 		}
@@ -65,4 +68,15 @@ func (d draft) runsOn(machines ...*tree.Node) {
 		d.label(wellknown.Arch, architectures[0])
 		d.Machines = names
 	}
+}
+
+// OnAnyMachine returns a copy of a pool without the architecture that its machines have given it.
+func OnAnyMachine(pool *model.Pool) *model.Pool {
+	clone := *pool
+	if len(pool.Machines) > 0 {
+		clone.Machines = nil
+		clone.Labels = maps.Clone(pool.Labels)
+		delete(clone.Labels, wellknown.Arch)
+	}
+	return &clone
 }
