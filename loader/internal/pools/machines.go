@@ -1,7 +1,6 @@
 package pools
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -70,13 +69,13 @@ func (d draft) runsOn(machines ...*tree.Node) {
 	}
 }
 
-// OnAnyMachine returns a copy of a pool without the architecture that its machines have given it.
+// OnAnyMachine returns a pool without the architecture that its machines have given it. It does not change the pool.
 func OnAnyMachine(pool *model.Pool) *model.Pool {
-	clone := *pool
-	if len(pool.Machines) > 0 {
-		clone.Machines = nil
-		clone.Labels = maps.Clone(pool.Labels)
-		delete(clone.Labels, wellknown.Arch)
+	if len(pool.Machines) == 0 {
+		return pool
 	}
-	return &clone
+	clone := copyOf(pool)
+	clone.Machines = nil
+	delete(clone.Labels, wellknown.Arch)
+	return clone
 }
