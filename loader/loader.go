@@ -42,11 +42,27 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	}
 	options.Workers.files.Disk.Doubt()
 	options.Workers.pool.ForgetTrees()
-	timeout := cmp.Or(options.Timeout, 20*time.Second)
-	if len(options.Edited) > 0 {
-		view := given.index.FS.Remembering(&options.Workers.files.Disk)
-		defer options.Workers.pool.RenderAhead(ctx, view, timeout)()
+	options.Timeout = cmp.Or(options.Timeout, 20*time.Second)
+	if len(options.Edited) == 0 || options.Exhaustive {
+		return load(ctx, options, *given)
 	}
+	return loadEdited(ctx, options, *given)
+}
+
+// loadEdited is load for buffers, which in an editor are most often all that has changed since the last one.
+func loadEdited(ctx context.Context, options Options, given arguments) (*model.Input, error) {
+	memory, view := &options.Workers.files.Disk, given.index.FS
+	defer options.Workers.pool.RenderAhead(ctx, view.Remembering(memory), options.Timeout)()
+	for {
+		var wasRight func() bool
+		given.index.FS, wasRight = view.Steady(memory)
+		if input, err := load(ctx, options, given); wasRight() {
+			return input, err
+		}
+	}
+}
+
+func load(ctx context.Context, options Options, given arguments) (*model.Input, error) {
 	files, err := index.Build(ctx, given.index)
 	if err != nil {
 		return nil, err
@@ -62,7 +78,7 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 		Afresh:       options.Exhaustive,
 		After:        options.After,
 		Store:        renderStore(options),
-		Timeout:      timeout,
+		Timeout:      options.Timeout,
 		APIVersions:  options.APIVersions,
 		MayHavePools: given.clusters.IsGiven() || files.MayHavePools(),
 		Results:      map[plan.Key]*manifest.Result{},
@@ -121,7 +137,7 @@ func makePlan(ctx context.Context, asked *sources.Sources, renderer *render.Rend
 		known := askers
 		askers = planned.Askers()
 		sameAskers := slices.EqualFunc(known, askers, func(a, b *plan.Part) bool { return a.Key == b.Key })
-		if sameAskers && asked.Settled(requests, askers) {
+		if sameAskers && asked.Settled(planned, askers) {
 			return planned, nil
 		}
 		if depth == maxDepth {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/kubetaint/kubetaint/loader"
 )
 
 // anew runs as a new process would, with nothing in memory.
@@ -65,24 +67,69 @@ func soundRepository(t *testing.T) string {
 	return sound.write(t)
 }
 
+func anyName(random *rand.Rand) string {
+	return slices.Sorted(maps.Keys(versions))[random.IntN(len(versions))]
+}
+
+func anyVersion(random *rand.Rand, name string) string {
+	content := versions[name][random.IntN(len(versions[name]))]
+	return strings.Repeat("\n", random.IntN(2)) + content
+}
+
+// changeAFile edits, adds, renames or deletes one, and returns its name.
+func changeAFile(t *testing.T, random *rand.Rand, folder string) string {
+	name, sibling := anyName(random), anyName(random)
+	path := filepath.Join(folder, name)
+	// Either may find the file gone already.
+	switch random.IntN(8) {
+	case 0:
+		_ = os.Remove(path)
+	case 1:
+		_ = os.Rename(path, filepath.Join(filepath.Dir(path), filepath.Base(sibling)))
+	default:
+		files{name: anyVersion(random, name)}.writeIn(t, folder)
+	}
+	return name
+}
+
+func TestTypingOnGivesWhatAFreshRunGives(t *testing.T) {
+	t.Parallel()
+	folder, workers := soundRepository(t), newWorkers()
+	defer workers.Close()
+	random, reports := rand.New(rand.NewPCG(20, 1)), map[outcome]bool{}
+	const buffers, keystrokes = 12, 6
+	for range buffers {
+		name := anyName(random)
+		for range keystrokes {
+			changed, typed := "no file", anyVersion(random, name)
+			if random.IntN(2) == 0 {
+				changed = changeAFile(t, random, folder)
+			}
+			check := func(workers *loader.Workers) outcome {
+				var stdout, stderr strings.Builder
+				env := Environment{Stdin: strings.NewReader(typed), Stdout: &stdout, Stderr: &stderr, Directory: folder, Workers: workers}
+				code := Main([]string{"--no-cache", "--format=json", "--stdin-filename", name}, env)
+				return outcome{code, stdout.String(), stderr.String()}
+			}
+			want := check(nil)
+			if got := check(workers); got != want {
+				t.Fatalf("typing in %s after a change to %s gives\n%v\nfor\n%v", name, changed, got, want)
+			}
+			reports[want] = true
+		}
+	}
+	if len(reports) < 2*buffers {
+		t.Errorf("the keystrokes gave only %d reports", len(reports))
+	}
+}
+
 func TestTheCacheNeverChangesAReport(t *testing.T) {
 	t.Parallel()
 	folder, cache := soundRepository(t), t.TempDir()
-	random, names, reports := rand.New(rand.NewPCG(19, 1)), slices.Sorted(maps.Keys(versions)), map[outcome]bool{}
+	random, reports := rand.New(rand.NewPCG(19, 1)), map[outcome]bool{}
 	const steps = 60
 	for step := range steps {
-		name := names[random.IntN(len(names))]
-		path, sibling := filepath.Join(folder, name), names[random.IntN(len(names))]
-		// Either may find the file gone already.
-		switch random.IntN(8) {
-		case 0:
-			_ = os.Remove(path)
-		case 1:
-			_ = os.Rename(path, filepath.Join(filepath.Dir(path), filepath.Base(sibling)))
-		default:
-			content := versions[name][random.IntN(len(versions[name]))]
-			files{name: strings.Repeat("\n", random.IntN(2)) + content}.writeIn(t, folder)
-		}
+		name := changeAFile(t, random, folder)
 		want := anew(folder, cache, "--no-cache")
 		if got := anew(folder, cache); got != want {
 			t.Fatalf("after step %d, on %s, the cache gives\n%v\nfor\n%v", step, name, got, want)

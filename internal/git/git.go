@@ -63,10 +63,12 @@ func readFile(path string) []byte {
 	return data
 }
 
+// IndexFile returns the path of the index of a work tree.
+func IndexFile(top string) string { return filepath.Join(directory(top), "index") }
+
 // Tracked returns the files in the index of a work tree, and the folders that hold them, by absolute path.
-func Tracked(top string) map[string]bool {
+func Tracked(top string, data []byte) map[string]bool {
 	tracked := map[string]bool{}
-	data := readFile(filepath.Join(directory(top), "index"))
 	var listing index.Index
 	// The entries come first, so an extension that the library does not know loses none of them.
 	_ = index.NewDecoder(bytes.NewReader(data)).Decode(&listing)

@@ -100,7 +100,7 @@ func (r *Revision) IsIgnored(path string, isFolder bool) bool {
 		return false
 	}
 	if r.untracked.tracked == nil {
-		r.untracked.tracked = Tracked(r.Top)
+		r.untracked.tracked = Tracked(r.Top, readFile(IndexFile(r.Top)))
 	}
 	return !r.untracked.tracked[path]
 }

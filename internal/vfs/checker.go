@@ -26,12 +26,15 @@ func (r *Record) Evidence() Evidence {
 // ReadsBufferOf reports whether the work may have read a file that is one of a view's buffers.
 func (e Evidence) ReadsBufferOf(view FS) bool {
 	for path := range view.Buffers {
-		if strings.Contains(string(e), string(rune(readCall))+counted(path)) {
+		if strings.Contains(string(e), readOf(path)) {
 			return true
 		}
 	}
 	return false
 }
+
+// readOf is how the answer to the reading of a file starts.
+func readOf(path string) string { return string(rune(readCall)) + counted(path) }
 
 func counted(text string) string { return strconv.Itoa(len(text)) + ":" + text }
 
@@ -64,12 +67,28 @@ func (c *Checker) Holds(evidence Evidence, area []string) bool {
 		area     string
 	}
 	asked := question{evidence, strings.Join(area, "\x00")}
-	verdict, known := c.verdicts.Load(asked)
+	verdicts := &c.verdicts
+	if c.view.steady != nil && !evidence.ReadsBufferOf(c.view) {
+		verdicts = &c.view.steady.verdicts
+	}
+	verdict, known := verdicts.Load(asked)
 	if !known {
-		verdict = c.check(string(evidence), area)
-		c.verdicts.Store(asked, verdict)
+		verdict = !c.readOtherBuffer(evidence) && c.check(string(evidence), area)
+		verdicts.Store(asked, verdict)
 	}
 	return verdict.(bool)
+}
+
+// readOtherBuffer finds at once what is most often the only change: the text of a buffer.
+func (c *Checker) readOtherBuffer(evidence Evidence) bool {
+	for path := range c.view.Buffers {
+		if _, answer, wasRead := strings.Cut(string(evidence), readOf(path)); wasRead {
+			if !strings.HasPrefix(answer, counted(c.ask(Call{readCall, path}))) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *Checker) check(evidence string, area []string) bool {

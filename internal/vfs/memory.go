@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,6 +26,8 @@ type Memory struct {
 	isFull  bool
 	// round counts the calls of Doubt.
 	round int
+	// steady is that of the latest steady view.
+	steady atomic.Pointer[steady]
 }
 
 // kept is what was read at a path, and how the system described it just before.

@@ -49,6 +49,9 @@ type FS struct {
 	folders *sync.Map
 	// listings holds the entries of each folder that has been listed. It is nil when folders is.
 	listings *sync.Map
+	// steady may be nil. pathsRead, if set, is given the path of each buffer that is read.
+	steady    *steady
+	pathsRead *sync.Map
 }
 
 // Still returns the view for a time in which no folder changes, so that each is resolved only once.
@@ -119,6 +122,9 @@ type store interface {
 
 func (f FS) store() store {
 	var saved store = disk{f.memory}
+	if f.steady != nil {
+		saved = journaled{disk{f.memory}, &f.steady.journal}
+	}
 	if f.Revision != nil {
 		saved = committed{f.Revision, disk{f.memory}}
 	}
@@ -191,6 +197,9 @@ func (f FS) ReadResolved(path string) ([]byte, error) {
 }
 
 func (f FS) read(path string) (*content, error) {
+	if _, isBuffer := f.Buffers[path]; isBuffer && f.pathsRead != nil {
+		f.pathsRead.Store(path, true)
+	}
 	file, err := f.store().readFile(path)
 	if err != nil {
 		f.record.add(readCall, path, "", err)

@@ -140,9 +140,16 @@ func (w *Walker) isTracked(path string) bool {
 		w.tracked = map[string]map[string]bool{}
 	}
 	if w.tracked[top] == nil {
-		w.tracked[top] = git.Tracked(top)
+		w.tracked[top] = git.Tracked(top, w.FS.gitIndex(top))
 	}
 	return w.tracked[top][path]
+}
+
+// gitIndex reads the index of a work tree. A steady view must notice when that changes, but it is no part of a record.
+func (f FS) gitIndex(top string) []byte {
+	f.Revision, f.record = nil, nil
+	data, _ := f.ReadResolved(git.IndexFile(top)) // a new repository has none
+	return data
 }
 
 func (w *Walker) withIgnores(above *git.Ignores, folder string) *git.Ignores {

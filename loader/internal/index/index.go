@@ -75,6 +75,25 @@ type Index struct {
 
 // Build lists and surveys the files. It parses those that stand on their own and are reported or tell of the cluster.
 func Build(ctx context.Context, options Options) (*Index, error) {
+	x, err := vfs.Derive(options.FS, keyOf(options), func(view vfs.FS) (*Index, error) {
+		inView := options
+		inView.FS = view
+		return buildSaved(ctx, inView)
+	})
+	if err == nil && len(options.FS.Buffers) > 0 {
+		x, err = x.withBuffers(ctx, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	x.findReferred()
+	if err := x.readValuesFiles(ctx); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+func newIndex(options Options) *Index {
 	x := &Index{
 		Options:  options,
 		files:    map[string]*File{},
@@ -89,26 +108,7 @@ func Build(ctx context.Context, options Options) (*Index, error) {
 	if x.IsOneOfMany {
 		x.remember()
 	}
-	x.listFiles()
-	// What feeds a render is read again, to check the cache or to try a fix. Plain manifests would only fill the memory.
-	if x.IsOneOfMany || slices.ContainsFunc(x.Files, startsRender) {
-		x.remember()
-	} else {
-		x.Memory = nil
-	}
-	x.findCharts()
-	if err := x.describeCharts(ctx); err != nil {
-		return nil, err
-	}
-	x.findOverlays(ctx)
-	if err := parallel.Each(ctx, x.Progress, "reading", x.Files, x.read); err != nil {
-		return nil, err
-	}
-	x.findReferred()
-	if err := x.readValuesFiles(ctx); err != nil {
-		return nil, err
-	}
-	return x, nil
+	return x
 }
 
 func (x *Index) remember() {

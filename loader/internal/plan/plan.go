@@ -28,7 +28,12 @@ type Plan struct {
 	overlays map[string]*Part
 	// charts counts the charts that read each values file.
 	charts map[string]map[string]bool
+	// asked stands for the requests, in their order.
+	asked []asking
 }
+
+// asking is who made a request, and its key.
+type asking struct{ asker, key Key }
 
 // FileKey returns the key of a file's part.
 func FileKey(path string) Key { return Key("file:" + path) }
@@ -40,6 +45,8 @@ func New(known Files, files []*index.File, requests []Request, results map[Key]*
 	replaced := replacedCharts(requests)
 	made := make([]*Part, len(requests))
 	for i, request := range requests {
+		key := request.Key()
+		p.asked = append(p.asked, asking{request.Asker, key})
 		for _, path := range request.Consumes {
 			if file := p.files[path]; file != nil {
 				file.Consumed = true
@@ -47,7 +54,7 @@ func New(known Files, files []*index.File, requests []Request, results map[Key]*
 		}
 		release, isRelease := request.Target.(*Release)
 		if isReplaced := isRelease && request.Asker != "" && replaced[release.Chart]; !isReplaced {
-			made[i] = p.addRender(request, results)
+			made[i] = p.addRender(request, key, results)
 		}
 	}
 	for i, request := range requests {
@@ -82,8 +89,7 @@ func replacedCharts(requests []Request) map[*index.Chart]bool {
 	return replaced
 }
 
-func (p *Plan) addRender(request Request, results map[Key]*manifest.Result) *Part {
-	key := request.Key()
+func (p *Plan) addRender(request Request, key Key, results map[Key]*manifest.Result) *Part {
 	if part := p.parts[key]; part != nil {
 		return part
 	}

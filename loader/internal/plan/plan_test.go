@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
+	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
@@ -27,7 +28,7 @@ func release(name string, asker Key) Request {
 }
 
 func overlay(folder string, role Role) Request {
-	top := &kustomize.File{Path: folder + "/kustomization.yaml"}
+	top := kustomize.New(vfs.FS{}, folder+"/kustomization.yaml", nil)
 	target := &Overlay{Overlay: &index.Overlay{Closure: kustomize.Closure{Files: []*kustomize.File{top}}}}
 	return Request{Target: target, Via: folder, Role: role, Inputs: []string{top.Path}}
 }

@@ -24,7 +24,9 @@ func Entries(askers []*Part) map[string][]*Part {
 	return entries
 }
 
-// SameRequests reports whether two rounds ask for the same.
-func SameRequests(a, b []Request) bool {
-	return slices.EqualFunc(a, b, func(a, b Request) bool { return a.Asker == b.Asker && a.Key() == b.Key() })
+// IsMadeOf reports whether a later round asks for the same as the one that made the plan.
+func (p *Plan) IsMadeOf(requests []Request) bool {
+	return slices.EqualFunc(p.asked, requests, func(earlier asking, request Request) bool {
+		return earlier == asking{request.Asker, request.Key()}
+	})
 }

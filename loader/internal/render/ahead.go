@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kubetaint/kubetaint/internal/vfs"
+	"github.com/kubetaint/kubetaint/loader/internal/parallel"
 )
 
 // watched holds the jobs that have lately read an unsaved buffer. As a person types on, the next load will want them again.
@@ -50,12 +51,13 @@ func (w *Workers) RenderAhead(ctx context.Context, view vfs.FS, timeout time.Dur
 	jobs := w.watched.take(view)
 	var ahead sync.WaitGroup
 	ahead.Go(func() {
-		for _, job := range jobs {
-			view.Paths = job.asked.View.Paths
-			if _, err := r.obtain(ctx, job.id, request{View: view, pending: job.asked.pending}); err != nil {
-				return // the plan's own try will say why
-			}
-		}
+		// If one fails, the plan's own try will say why.
+		_ = parallel.Each(ctx, nil, "", jobs, func(job watchedJob) error {
+			asked := request{View: view, pending: job.asked.pending}
+			asked.View.Paths = job.asked.View.Paths
+			_, err := r.obtain(ctx, job.id, asked)
+			return err
+		})
 	})
 	return func() {
 		cancel()

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
@@ -89,8 +90,9 @@ func (o *fluxObjects) forEachCluster(d declaration, ask func(*fluxCluster) plan.
 	for _, c := range clusters {
 		requests = append(requests, ask(c))
 	}
+	firstKey := sync.OnceValue(requests[0].Key)
 	differs := func(other plan.Request) bool {
-		return other.Key() != requests[0].Key() || !slices.Equal(other.Inputs, requests[0].Inputs)
+		return other.Key() != firstKey() || !slices.Equal(other.Inputs, requests[0].Inputs)
 	}
 	if !slices.ContainsFunc(requests[1:], differs) {
 		return requests[:1]

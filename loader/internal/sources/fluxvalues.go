@@ -77,16 +77,20 @@ func (r *draft) addTargetPath(targetPath string, value *tree.Node) {
 }
 
 func (r *draft) addConfigMapValues(name string, value *tree.Node) {
-	root, err := chart.ParseValues(value.Embedded())
+	values, known := r.in.configMapValues[value]
+	if !known {
+		values.Root, values.Err = chart.ParseValues(value.Embedded())
+		r.in.configMapValues[value] = values
+	}
 	isWholeFile := value.TextLine == 1 && value.TextColumn == 1
 	switch {
-	case err != nil:
+	case values.Err != nil:
 		r.doubt(fmt.Sprintf("the values in the ConfigMap %q do not parse", name))
 	case isWholeFile && r.in.Content(value.Span.File()) == value.Text:
 		r.addFile(value.Span.File())
 	case isWholeFile:
-		r.addLayer(deploy.Values{File: value.Span.File(), Root: root, Templated: true})
+		r.addLayer(deploy.Values{File: value.Span.File(), Root: values.Root, Templated: true})
 	default:
-		r.Values = append(r.Values, deploy.Values{Root: root})
+		r.Values = append(r.Values, deploy.Values{Root: values.Root})
 	}
 }

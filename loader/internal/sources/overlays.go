@@ -13,15 +13,18 @@ import (
 )
 
 // overlays asks for a build of each kustomization.
-func overlays(in *input) (requests []plan.Request) {
+func overlays(in *input) []plan.Request {
+	if in.overlayRequests != nil {
+		return in.overlayRequests
+	}
 	for _, overlay := range in.Overlays {
 		request := in.newOverlay(&plan.Overlay{Overlay: overlay})
 		if overlay.IsBase {
 			request.Role = plan.Base
 		}
-		requests = append(requests, request)
+		in.overlayRequests = append(in.overlayRequests, request)
 	}
-	return requests
+	return in.overlayRequests
 }
 
 func (in *input) newOverlay(overlay *plan.Overlay) plan.Request {

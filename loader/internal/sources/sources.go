@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubetaint/kubetaint/internal/model"
+	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/loader/internal/appset"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
@@ -37,9 +38,11 @@ type Sources struct {
 	flags      Flags
 	repository *repository
 	// These keep what was looked for, since each round asks for it again.
-	locations     map[pathFrom]location
-	optionalFiles map[pathFrom]string
-	tops          map[string]string
+	locations       map[pathFrom]location
+	optionalFiles   map[pathFrom]string
+	tops            map[string]string
+	configMapValues map[*tree.Node]index.Values
+	overlayRequests []plan.Request
 	// readsPlan means that a source goes by the roles and the clusters that the last plan gave the askers.
 	readsPlan bool
 	// Expand works out the Applications of an ApplicationSet, and expansions keeps what it gave.
@@ -56,6 +59,7 @@ func New(files *index.Index, flags Flags) (*Sources, error) {
 	}
 	s := &Sources{Index: files, flags: flags}
 	s.locations, s.optionalFiles, s.tops = map[pathFrom]location{}, map[pathFrom]string{}, map[string]string{}
+	s.configMapValues = map[*tree.Node]index.Values{}
 	return s, nil
 }
 
@@ -78,8 +82,8 @@ func (s *Sources) Requests(askers []*plan.Part) []plan.Request {
 }
 
 // Settled reports whether the askers, as a plan has linked them, still ask for what it was made of.
-func (s *Sources) Settled(requests []plan.Request, askers []*plan.Part) bool {
-	return !s.readsPlan || plan.SameRequests(requests, s.Requests(askers))
+func (s *Sources) Settled(planned *plan.Plan, askers []*plan.Part) bool {
+	return !s.readsPlan || planned.IsMadeOf(s.Requests(askers))
 }
 
 // declaration is an object of a deployment tool, and the part that holds it.
