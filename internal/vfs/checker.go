@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,8 @@ func (r *Record) Evidence() Evidence {
 	for call, text := range r.Answers {
 		answers = append(answers, string(rune(call.Method))+counted(call.Path)+counted(text))
 	}
-	slices.Sort(answers)
+	// A check ends at the first answer that differs, and what people edit mostly lies higher than the large files do.
+	slices.SortFunc(answers, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) })
 	return Evidence(strings.Join(answers, ""))
 }
 

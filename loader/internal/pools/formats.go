@@ -108,10 +108,23 @@ var kindless = []struct {
 // Mentioned reports whether a document may declare a pool. It errs towards yes.
 func Mentioned(content string) bool {
 	kinded := false
-	return tree.MentionsKind(content, func(kind string) bool {
+	isPoolKind := func(kind string) bool {
 		kinded = true
 		return kind == "NodeList" || slices.ContainsFunc(formats, func(f format) bool { return f.kind == kind && strings.Contains(content, f.group) })
-	}) || (!kinded || !strings.HasPrefix(strings.TrimLeft(content, "-\r\n"), "apiVersion")) && mentionsKindless(content)
+	}
+	if tree.MentionsKind(content, isPoolKind) {
+		return true
+	}
+	return (!kinded || !opensAsObject(content)) && mentionsKindless(content)
+}
+
+// opensAsObject reports whether a document starts with its apiVersion, if only after a template's actions.
+func opensAsObject(content string) bool {
+	content = strings.TrimLeft(content, "-\r\n")
+	if strings.HasPrefix(content, "{{") {
+		return words.Contains(content, "}}\napiVersion: ")
+	}
+	return strings.HasPrefix(content, "apiVersion")
 }
 
 func mentionsKindless(content string) bool {

@@ -35,16 +35,21 @@ func actionLength(text string) int {
 		}
 		return 0
 	}
-	var quote byte
+	isInString := false
 	for i := 2; i < len(text); i++ {
 		switch b := text[i]; {
-		case quote == '"' && b == '\\':
+		case isInString && b == '\\':
 			i++
-		case b == quote, quote != '`' && b == '\n':
-			quote = 0
-		case quote != 0:
-		case b == '"', b == '`':
-			quote = b
+		case isInString:
+			isInString = b != '"' && b != '\n'
+		case b == '"':
+			isInString = true
+		case b == '`':
+			length := strings.IndexByte(text[i+1:], '`') // it may be a whole dashboard
+			if length < 0 {
+				return 0
+			}
+			i += length + 1
 		case strings.HasPrefix(text[i:], "'\"'"):
 			i += 2
 		case strings.HasPrefix(text[i:], "}}"):
@@ -56,6 +61,13 @@ func actionLength(text string) int {
 
 // IsComment reports whether an action is a comment.
 func IsComment(action string) bool { return strings.HasPrefix(codeOf(action), "/*") }
+
+// IsRawString reports whether an action only prints a raw string, which is how charts hold dashboards.
+func IsRawString(action string) bool {
+	text, opens := strings.CutPrefix(codeOf(action), "`")
+	_, after, _ := strings.Cut(text, "`")
+	return opens && strings.Trim(after, "- \t\r\n") == "}}"
+}
 
 // codeOf returns an action from its first word on.
 func codeOf(action string) string { return strings.TrimLeft(action[2:], "- \t\r\n") }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/loader/internal/helm/flow"
@@ -13,9 +14,9 @@ import (
 // and copies them all for each call of tpl, so a render is given only those that it may reach.
 type Defines struct {
 	byFile map[*File][]define
-	// calls holds the names that each definition may call, and inFile those that a file may.
+	// calls holds the names that each definition may call, and inFile gives those that a file may, if it is ever run.
 	calls  map[string][]string
-	inFile map[*File][]string
+	inFile map[*File]func() []string
 	// always holds the names that values may call, and those that a render has turned out to need.
 	always []string
 }
@@ -33,7 +34,7 @@ func (r *Reads) Defines() *Defines {
 	if r.defines != nil {
 		return r.defines
 	}
-	d := &Defines{byFile: map[*File][]define{}, calls: map[string][]string{}, inFile: map[*File][]string{}}
+	d := &Defines{byFile: map[*File][]define{}, calls: map[string][]string{}, inFile: map[*File]func() []string{}}
 	for _, scope := range r.Scopes {
 		for _, file := range scope.Templates {
 			if _, isDone := d.inFile[file]; !isDone {
@@ -53,7 +54,7 @@ func (d *Defines) read(file *File, r *Reads) {
 	d.inFile[file] = nil
 	defined := r.program.Defined(file.Text())
 	if !file.IsPartial() && len(defined) == 0 {
-		d.inFile[file] = r.namesIn(content)
+		d.inFile[file] = sync.OnceValue(func() []string { return r.namesIn(content) })
 		return
 	}
 	lines := strings.SplitAfter(content, "\n")
@@ -86,7 +87,7 @@ func (d *Defines) read(file *File, r *Reads) {
 // namesIn returns the names of definitions that a text's actions have in quotes.
 func (r *Reads) namesIn(content string) (names []string) {
 	for start, end := range ActionBounds(content) {
-		if action := content[start:end]; !IsComment(action) {
+		if action := content[start:end]; !IsComment(action) && !IsRawString(action) {
 			for part := range strings.SplitSeq(action, `"`) {
 				if r.program.IsDefined(part) {
 					names = append(names, part)
@@ -120,8 +121,8 @@ func (d *Defines) Reached(isRun func(*File) bool) map[string]bool {
 	}
 	visit(d.always)
 	for file, names := range d.inFile {
-		if isRun(file) {
-			visit(names)
+		if names != nil && isRun(file) {
+			visit(names())
 		}
 	}
 	return reached

@@ -69,6 +69,9 @@ func (f *File) MayDefine() bool { return bool(Derived(f, findDefinition)) }
 type hasDefinition bool
 
 func findDefinition(text *tree.Text) hasDefinition {
+	if !words.ContainsAny(text.Content, "define", "block") {
+		return false
+	}
 	for start, end := range ActionBounds(text.Content) {
 		if code := codeOf(text.Content[start:end]); strings.HasPrefix(code, "define") || strings.HasPrefix(code, "block") {
 			return true

@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
 
+	"github.com/kubetaint/kubetaint/internal/lazy"
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/internal/tree"
 	"github.com/kubetaint/kubetaint/internal/vfs"
@@ -38,8 +39,8 @@ func readFiles(fsys vfs.FS, location string) ([]*File, error) {
 	return reader.files, err
 }
 
-// proseNames are the files that make up most of the bytes of many charts, and that few renders need.
-var proseNames = []string{"README.md", "CHANGELOG.md"}
+// seldomNeeded matches the files that make up most of the bytes of many charts, and that few renders need.
+var seldomNeeded = lazy.MustCompile(`^(charts/[^/]+/)*crds/|(^|/)(README|CHANGELOG)\.md$`)
 
 type folderReader struct {
 	fsys  vfs.FS
@@ -92,7 +93,7 @@ func (r *folderReader) readEntry(chain []string, item fs.DirEntry, name string) 
 		return nil
 	}
 	file := &File{Name: name, Source: &model.Source{File: resolved}}
-	if slices.Contains(proseNames, item.Name()) && !strings.Contains(name, "templates/") {
+	if seldomNeeded.MatchString(name) && !strings.Contains(name, "templates/") {
 		file.isUnread = true
 	} else if file.Data, err = r.fsys.ReadResolved(resolved); err != nil {
 		return err

@@ -21,8 +21,10 @@ type Reads struct {
 	ByPods     []flow.Use
 	// Pods holds where each of them writes containers, and under which conditions.
 	Pods map[*File][]flow.Use
-	// Files means that a template or a default value may read the chart's other files.
-	Files bool
+
+	// fileReaders are the templates that may read the chart's other files. anyReadsFiles means that a definition or a default value may.
+	fileReaders   []*File
+	anyReadsFiles bool
 
 	program  *flow.Program
 	printers map[*File]map[string][]flow.Use
@@ -55,9 +57,12 @@ func newReads(top *Chart) *Reads {
 			if template.MayDefine() {
 				defining = append(defining, Derived(template, flow.Parse))
 			}
-			r.Files = r.Files || MentionsFiles(template.Text().Content)
+			if MentionsFiles(template.Text().Content) {
+				r.fileReaders = append(r.fileReaders, template)
+				r.anyReadsFiles = r.anyReadsFiles || template.IsPartial() || template.MayDefine()
+			}
 		}
-		r.Files = r.Files || HasStringWithFiles(scope.Values)
+		r.anyReadsFiles = r.anyReadsFiles || HasStringWithFiles(scope.Values)
 	}
 	r.program = flow.NewProgram(defining)
 	var inOrder [][]flow.Use
@@ -178,6 +183,11 @@ func (r *Reads) usesInEachScope(program *flow.Program, texts []*tree.Text) []flo
 		}
 	}
 	return uses
+}
+
+// MayReadFiles reports whether a render of some templates needs the chart's other files.
+func (r *Reads) MayReadFiles(isRun func(*File) bool) bool {
+	return r.anyReadsFiles || slices.ContainsFunc(r.fileReaders, isRun)
 }
 
 // MentionsFiles reports whether a text may lead a template to .Files, if only as the key for an index.

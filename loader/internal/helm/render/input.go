@@ -21,9 +21,12 @@ type input struct {
 	templates map[int]*chart.File
 	// reached holds the named templates that the render may call. It is nil if all are given.
 	reached map[string]bool
+	// readsFiles means that Helm is given more of the chart than its templates and values.
+	readsFiles bool
 }
 
 func (in *input) request() (engine.Request, error) {
+	in.readsFiles = in.release.mayReadFiles(in.Variant)
 	top := in.prepare(in.release.Chart)
 	if len(in.release.Stubs) > 0 {
 		top.Templates = append(top.Templates, stubFile(in.release.Stubs))
@@ -47,7 +50,7 @@ func (in *input) prepare(c *chart.Chart) engine.Chart {
 	for _, template := range c.Templates {
 		prepared.Templates = append(prepared.Templates, in.templateFiles(template)...)
 	}
-	if in.release.mayReadFiles() {
+	if in.readsFiles {
 		prepared.Files = in.files(c)
 	}
 	for _, subchart := range c.Subcharts {
@@ -69,13 +72,12 @@ func (in *input) files(c *chart.Chart) (files []engine.File) {
 
 // mayReadFiles reports whether Helm needs more of the chart than its templates and values.
 // A template that copies or prints its whole context would go through all those files, byte by byte.
-func (r *Release) mayReadFiles() bool {
-	if r.readsFiles == nil {
+func (r *Release) mayReadFiles(variant Variant) bool {
+	if r.valuesReadFiles == nil {
 		inSet := func(set deploy.Set) bool { return len(set.Files) > 0 || chart.MentionsFiles(set.Text) }
-		inValues := slices.ContainsFunc(r.Values.Files, chart.HasStringWithFiles) || slices.ContainsFunc(r.Values.Sets, inSet)
-		r.readsFiles = new(r.Reader.Exhaustive || r.Chart.Reads().Files || inValues)
+		r.valuesReadFiles = new(slices.ContainsFunc(r.Values.Files, chart.HasStringWithFiles) || slices.ContainsFunc(r.Values.Sets, inSet))
 	}
-	return *r.readsFiles
+	return r.Reader.Exhaustive || *r.valuesReadFiles || r.Chart.Reads().MayReadFiles(variant.chooses)
 }
 
 // templateFiles returns what stands for a template in this render.
@@ -86,8 +88,7 @@ func (in *input) templateFiles(template *chart.File) []engine.File {
 	}
 	id := len(in.templates) + 1
 	in.templates[id] = template
-	isChosen := in.Only == nil || in.Only[template]
-	isRun := isChosen && (!isDropped || in.RunsDropped)
+	isRun := in.chooses(template) && (!isDropped || in.RunsDropped)
 	if _, isRewritten := in.Rewritten[template]; template.HasParsed && in.reached != nil && !isRewritten {
 		return in.reachedPart(id, template)
 	}

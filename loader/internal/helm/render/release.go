@@ -36,8 +36,8 @@ type Release struct {
 	Workarounds
 
 	// These are worked out when they are first needed.
-	sampled    map[*chart.File]bool
-	readsFiles *bool
+	sampled         map[*chart.File]bool
+	valuesReadFiles *bool
 }
 
 // Workarounds get a release past what stops it. Each holds for every later render.
@@ -69,6 +69,8 @@ type Variant struct {
 	// Observe, if set, is shown the text of each output.
 	Observe func(template *chart.File, content string)
 }
+
+func (v Variant) chooses(template *chart.File) bool { return v.Only == nil || v.Only[template] }
 
 // Marker puts markers into the sources of one render and reads them out of its output.
 type Marker interface {
@@ -124,7 +126,7 @@ func (r *Release) Render(variant Variant) ([]*Document, *Failure) {
 	variant.Lenient = variant.Lenient || r.Lenient
 	in := &input{release: r, Variant: variant, templates: map[int]*chart.File{}}
 	if !r.Reader.Exhaustive {
-		in.reached = r.Chart.Reads().Defines().Reached(func(file *chart.File) bool { return variant.Only == nil || variant.Only[file] })
+		in.reached = r.Chart.Reads().Defines().Reached(variant.chooses)
 	}
 	request, err := in.request()
 	if err != nil {

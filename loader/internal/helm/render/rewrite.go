@@ -33,7 +33,8 @@ const tokenPattern = "\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|[$.\\w]+"
 
 // steady rewrites a template's calls of unsteady functions, keeping its line numbers.
 func steady(template string) string {
-	calls := unsteadyCallsIn(strings.Join(chart.Actions(template), "")) // the text around them may be a whole dashboard
+	code := slices.DeleteFunc(chart.Actions(template), chart.IsRawString) // the rest may be a whole dashboard
+	calls := unsteadyCallsIn(strings.Join(code, ""))
 	if len(calls) == 0 {
 		return template
 	}
