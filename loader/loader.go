@@ -42,27 +42,40 @@ func Load(ctx context.Context, options Options) (*model.Input, error) {
 	}
 	options.Workers.files.Disk.Doubt()
 	options.Workers.pool.ForgetTrees()
-	options.Timeout = cmp.Or(options.Timeout, 20*time.Second)
-	if len(options.Edited) == 0 || options.Exhaustive {
-		return load(ctx, options, *given)
+	renderer := render.Renderer{
+		Workers:     &options.Workers.pool,
+		Afresh:      options.Exhaustive,
+		After:       options.After,
+		Store:       renderStore(options),
+		Setting:     render.Setting{Directory: options.Directory, Area: given.index.FS.Paths},
+		Timeout:     cmp.Or(options.Timeout, 20*time.Second),
+		APIVersions: options.APIVersions,
 	}
-	return loadEdited(ctx, options, *given)
+	defer renderer.Store.Trim()
+	if len(options.Edited) > 0 && !options.Exhaustive {
+		return loadEdited(ctx, options, *given, renderer)
+	}
+	if chart := given.changedChart(options); chart != "" {
+		defer renderer.RenderExpected(ctx, given.index.FS.Remembering(&options.Workers.files.Disk), chart)()
+	}
+	return load(ctx, options, *given, renderer)
 }
 
 // loadEdited is load for buffers, which in an editor are most often all that has changed since the last one.
-func loadEdited(ctx context.Context, options Options, given arguments) (*model.Input, error) {
+func loadEdited(ctx context.Context, options Options, given arguments, renderer render.Renderer) (*model.Input, error) {
 	memory, view := &options.Workers.files.Disk, given.index.FS
-	defer options.Workers.pool.RenderAhead(ctx, view.Remembering(memory), options.Timeout)()
+	defer renderer.RenderAhead(ctx, view.Remembering(memory))()
 	for {
 		var wasRight func() bool
 		given.index.FS, wasRight = view.Steady(memory)
-		if input, err := load(ctx, options, given); wasRight() {
+		if input, err := load(ctx, options, given, renderer); wasRight() {
 			return input, err
 		}
 	}
 }
 
-func load(ctx context.Context, options Options, given arguments) (*model.Input, error) {
+// load completes its copy of a renderer that has no index yet.
+func load(ctx context.Context, options Options, given arguments, renderer render.Renderer) (*model.Input, error) {
 	files, err := index.Build(ctx, given.index)
 	if err != nil {
 		return nil, err
@@ -71,28 +84,18 @@ func load(ctx context.Context, options Options, given arguments) (*model.Input, 
 	if err != nil {
 		return nil, err
 	}
-	renderer := &render.Renderer{
-		Index:        files,
-		Workers:      &options.Workers.pool,
-		Checker:      files.FS.Checker(),
-		Afresh:       options.Exhaustive,
-		After:        options.After,
-		Store:        renderStore(options),
-		Timeout:      options.Timeout,
-		APIVersions:  options.APIVersions,
-		MayHavePools: given.clusters.IsGiven() || files.MayHavePools(),
-		Results:      map[plan.Key]*manifest.Result{},
-	}
-	defer renderer.Store.Trim()
+	renderer.Index, renderer.Checker = files, files.FS.Checker()
+	renderer.MayHavePools = given.clusters.IsGiven() || files.MayHavePools()
+	renderer.Results = map[plan.Key]*manifest.Result{}
 	asked.Expand = func(set appset.Job) manifest.Result { return renderer.Expand(ctx, set) }
 	asked.Supply = func(requests []plan.Request) []plan.Request { return given.charts.Supply(ctx, requests) }
-	planned, err := makePlan(ctx, asked, renderer)
+	planned, err := makePlan(ctx, asked, &renderer)
 	if err != nil {
 		return nil, err
 	}
 
 	// The cluster decides how much else is worth reading, so what may tell of it comes first.
-	needs := needs{Options: options, renderer: renderer}
+	needs := needs{Options: options, renderer: &renderer}
 	if err := renderer.Render(ctx, planned.Renders, needs.atOnce); err != nil {
 		return nil, err
 	}

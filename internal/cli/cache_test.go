@@ -130,6 +130,10 @@ func TestTheCacheNeverChangesAReport(t *testing.T) {
 	const steps = 60
 	for step := range steps {
 		name := changeAFile(t, random, folder)
+		const hooked = "c/values.yaml"
+		if got, want := anew(folder, cache, hooked), anew(folder, cache, "--no-cache", hooked); got != want {
+			t.Fatalf("after step %d, on %s, the cache gives a hook\n%v\nfor\n%v", step, name, got, want)
+		}
 		want := anew(folder, cache, "--no-cache")
 		if got := anew(folder, cache); got != want {
 			t.Fatalf("after step %d, on %s, the cache gives\n%v\nfor\n%v", step, name, got, want)
@@ -184,6 +188,26 @@ func TestOnlyWhatAChangeFeedsIsRenderedAgain(t *testing.T) {
 	const ofTheOverlay = 2 // one for the report, and one to try its fix
 	if len(after) != ofTheOverlay || len(before) <= ofTheOverlay {
 		t.Errorf("%d of %d renders were made again, and not the overlay alone", len(after), len(before))
+	}
+}
+
+// A hook starts early on the job that an earlier run has kept, which is of use only if it is the hook's own.
+func TestAHookAsksForTheJobsOfAWholeRun(t *testing.T) {
+	t.Parallel()
+	folder, cache := soundRepository(t), t.TempDir()
+	anew(folder, cache, "c/values.yaml")
+	ofHook := cacheEntries(t, cache)
+	must(t, os.RemoveAll(cache))
+	anew(folder, cache)
+	ofAll := cacheEntries(t, cache)
+	maps.DeleteFunc(ofHook, func(_, content string) bool { return !strings.Contains(content, "HasOtherReleases") })
+	for path, content := range ofHook {
+		if ofAll[path] != content {
+			t.Errorf("a whole run keeps %q for the hook's %q", ofAll[path], content)
+		}
+	}
+	if len(ofHook) != 1 {
+		t.Errorf("the hook has kept %d jobs", len(ofHook))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/loader/internal/parallel"
@@ -45,17 +44,22 @@ func (w *watched) take(view vfs.FS) []watchedJob {
 
 // RenderAhead starts on the last load's jobs that read one of a view's buffers, while the files are still being listed and planned.
 // Their outcomes are used, like any other, only if the plan asks for the same jobs. The caller must call stop.
-func (w *Workers) RenderAhead(ctx context.Context, view vfs.FS, timeout time.Duration) (stop func()) {
+func (r *Renderer) RenderAhead(ctx context.Context, view vfs.FS) (stop func()) {
+	return r.start(ctx, view, r.Workers.watched.take(view))
+}
+
+// start does jobs in the background, in a view.
+func (r *Renderer) start(ctx context.Context, view vfs.FS, jobs []watchedJob) (stop func()) {
+	early := *r
+	early.Checker = view.Checker()
 	ctx, cancel := context.WithCancel(ctx)
-	r := &Renderer{Workers: w, Checker: view.Checker(), Timeout: timeout}
-	jobs := w.watched.take(view)
 	var ahead sync.WaitGroup
 	ahead.Go(func() {
 		// If one fails, the plan's own try will say why.
 		_ = parallel.Each(ctx, nil, "", jobs, func(job watchedJob) error {
 			asked := request{View: view, pending: job.asked.pending}
 			asked.View.Paths = job.asked.View.Paths
-			_, err := r.obtain(ctx, job.id, asked)
+			_, err := early.obtain(ctx, job.id, asked)
 			return err
 		})
 	})

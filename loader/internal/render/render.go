@@ -25,6 +25,7 @@ import (
 
 // Renderer renders for one load.
 type Renderer struct {
+	// Index is nil in one that renders ahead of it.
 	Index   *index.Index
 	Workers *Workers
 	// Checker says whether the files of an earlier render are unchanged. Afresh uses no earlier render.
@@ -33,7 +34,8 @@ type Renderer struct {
 	// After, if set, is closed once another load of much the same files has ended. Nothing is rendered until then.
 	After <-chan struct{}
 	// Store, if set, keeps renders from one run to the next.
-	Store *cache.Store
+	Store   *cache.Store
+	Setting Setting
 	// Timeout bounds each render.
 	Timeout     time.Duration
 	APIVersions []string

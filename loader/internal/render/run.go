@@ -43,7 +43,7 @@ func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err 
 	}
 	asked.pending = j
 	if r.Afresh {
-		done, err := r.work(ctx, asked)
+		done, err := r.work(ctx, &asked)
 		if err != nil {
 			return result, err
 		}
@@ -75,23 +75,23 @@ func (r *Renderer) obtain(ctx context.Context, id key, asked request) (*remember
 	if earlier := r.recall(id, known, asked.View.Paths); earlier != nil {
 		return earlier, nil
 	}
-	done, err := r.work(ctx, asked)
+	done, err := r.work(ctx, &asked)
 	if err != nil {
 		return nil, err
 	}
-	r.save(id, done)
+	r.save(id, asked, done)
 	return r.Workers.memory.keep(known, done), nil
 }
 
 // work has a worker do a job. A chart is not at fault if only our own trials of it pass a limit, so it is rendered again without them.
-func (r *Renderer) work(ctx context.Context, asked request) (done outcome, err error) {
+func (r *Renderer) work(ctx context.Context, asked *request) (done outcome, err error) {
 	if asked.Job, err = codec().Encode(asked.pending); err != nil {
 		return done, err
 	}
-	done, err = r.Workers.Run(ctx, asked, r.Timeout)
+	done, err = r.Workers.Run(ctx, *asked, r.Timeout)
 	if limit, passed := errors.AsType[*worker.LimitError](err); passed && limit.InExtras {
 		asked.SkipsTrials = limit.Reason
-		return r.Workers.Run(ctx, asked, r.Timeout)
+		return r.Workers.Run(ctx, *asked, r.Timeout)
 	}
 	return done, err
 }
@@ -119,15 +119,18 @@ func (r *Renderer) recall(id key, known *history, area []string) *remembered {
 // slots are where the store keeps a job's outcome: one for the working tree, and one for a base revision that differs from it.
 func slots(id key) [2]key { return [2]key{id, sha256.Sum256(id[:])} }
 
-func (r *Renderer) save(id key, done outcome) {
+func (r *Renderer) save(id key, asked request, done outcome) {
 	if r.Store == nil || done.FromSecret || r.Workers.program() == nil {
 		return
 	}
-	if isUnsaved := len(r.Index.FS.Buffers)+len(r.Index.Streams) > 0; isUnsaved {
+	isPlanned := r.Index != nil
+	if isUnsaved := len(asked.View.Buffers) > 0 || isPlanned && len(r.Index.Streams) > 0; isUnsaved {
 		return
 	}
-	if r.Index.FS.Revision != nil {
+	if asked.View.Revision != nil {
 		id = slots(id)[1]
+	} else if isPlanned {
+		r.expect(asked)
 	}
 	if data, err := codec().Encode(done); err == nil {
 		r.Store.Put(id, data)
