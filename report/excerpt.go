@@ -36,6 +36,7 @@ var (
 
 	pairKey    = lazy.MustCompile(`([\w./-]+)(?:["']\s*:|:\s|:$|["']?\s*=)`)
 	entryKey   = lazy.MustCompile(`^(?:` + fieldNames + `|` + listNames + `)$`)
+	plainField = lazy.MustCompile(`^(?:key|operator|value|effect): \w[\w./-]*$`)
 	namingPair = lazy.MustCompile(`^[\s{\[-]*["']?(?:name|kind|apiVersion|op)` + separator + `["']?[\w./-]*["']?`)
 	selector   = lazy.MustCompile(`^["']?nodeSelector` + separator + `\{[^{}]*\}$`)
 	command    = lazy.MustCompile(`\s--\w|(?:kubectl|adm|;|&&)\s.*taint`)
@@ -45,6 +46,9 @@ var (
 
 // withoutComment splits off a comment, which a span takes in on each of its lines but the last.
 func withoutComment(marked string) (text, rest string) {
+	if !strings.ContainsAny(marked, "#/") {
+		return marked, ""
+	}
 	if at := comment.FindStringIndex(marked); at != nil {
 		return marked[:at[0]], marked[at[0]:]
 	}
@@ -79,6 +83,9 @@ func trailingContext(after string) string {
 
 // onlyEntryFields reports whether a marked text gives values to nothing but the fields of taints and tolerations.
 func onlyEntryFields(marked string) bool {
+	if plainField.MatchString(marked) {
+		return true // the commonest answer, without a search
+	}
 	for _, match := range pairKey.FindAllStringSubmatch(marked, -1) {
 		if !entryKey.MatchString(match[1]) {
 			return false

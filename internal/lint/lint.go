@@ -208,7 +208,7 @@ func countPools(clusters []*model.Cluster) (total int) {
 
 // countWorkloads counts a workload once, however many overlays or releases show it.
 func countWorkloads(input *model.Input) int {
-	most := map[model.Position]int{}
+	most := make(map[model.Position]int, len(input.Units))
 	for _, unit := range input.Units {
 		here := map[model.Position]int{}
 		for _, object := range unit.Objects {

@@ -2,6 +2,7 @@
 package lsptest
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"testing"
@@ -30,6 +31,15 @@ func (c client) PublishDiagnostics(_ context.Context, params *protocol.PublishDi
 	return nil
 }
 
+// codec copies each message. The library leaves the strings of some results pointing into a buffer that the next message overwrites.
+type codec struct{}
+
+func (codec) Marshal(value any) ([]byte, error) { return protocol.Marshal(value) }
+
+func (codec) Unmarshal(data []byte, value any) error {
+	return protocol.Unmarshal(bytes.Clone(data), value)
+}
+
 // New starts a session with the server that reads in and writes out.
 func New(t testing.TB, in io.WriteCloser, out io.Reader) *Editor {
 	e := &Editor{t: t, published: make(chan *protocol.PublishDiagnosticsParams, 1024), versions: map[uri.URI]int32{}}
@@ -37,7 +47,9 @@ func New(t testing.TB, in io.WriteCloser, out io.Reader) *Editor {
 		io.Reader
 		io.WriteCloser
 	}{out, in})
-	_, _, e.Server = protocol.NewClient(context.Background(), client{published: e.published}, stream)
+	conn := jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))
+	conn.Go(context.Background(), protocol.Handlers(protocol.ClientHandler(client{published: e.published}, jsonrpc2.MethodNotFoundHandler)))
+	e.Server = protocol.ServerDispatcher(conn)
 	_, err := e.Initialize(t.Context(), &protocol.InitializeParams{})
 	e.must(err)
 	return e

@@ -105,11 +105,12 @@ func (x *Index) visit(path string, err error) {
 }
 
 func (x *Index) add(path string, format Format) *File {
-	if x.files[path] == nil {
-		x.files[path] = &File{Path: path, Format: format, Reported: x.Named(path) && !x.Config.Excludes(path)}
-		x.Files = append(x.Files, x.files[path])
+	f := x.files[path]
+	if f == nil {
+		f = &File{Path: path, Format: format, Reported: x.Named(path) && !x.Config.Excludes(path)}
+		x.files[path], x.Files = f, append(x.Files, f)
 	}
-	return x.files[path]
+	return f
 }
 
 // excludes reports whether a path is left out. What is said to declare a cluster's pools is read all the same.

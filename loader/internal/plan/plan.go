@@ -4,6 +4,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubetaint/kubetaint/internal/model"
 	"github.com/kubetaint/kubetaint/loader/internal/index"
@@ -21,9 +22,9 @@ type Plan struct {
 	// Files are in the order of the index, and Renders in that of their first requests.
 	Files, Renders []*Part
 
-	// files holds by their paths those of the parts that are files.
-	parts map[Key]*Part
-	files map[string]*Part
+	// renders holds the parts that are not files by their keys, and files the others by their paths.
+	renders map[Key]*Part
+	files   map[string]*Part
 	// overlays holds the build of each folder's own kustomization.
 	overlays map[string]*Part
 	// charts counts the charts that read each values file.
@@ -36,11 +37,21 @@ type Plan struct {
 type asking struct{ asker, key Key }
 
 // FileKey returns the key of a file's part.
-func FileKey(path string) Key { return Key("file:" + path) }
+func FileKey(path string) Key { return Key(filePrefix + path) }
+
+const filePrefix = "file:"
+
+// part returns the one with a key, or nil.
+func (p *Plan) part(key Key) *Part {
+	if path, isFile := strings.CutPrefix(string(key), filePrefix); isFile && p.files[path] != nil {
+		return p.files[path]
+	}
+	return p.renders[key]
+}
 
 // New makes a plan. results holds what has been rendered so far.
 func New(known Files, files []*index.File, requests []Request, results map[Key]*manifest.Result) *Plan {
-	p := &Plan{overlays: map[string]*Part{}, charts: map[string]map[string]bool{}}
+	p := &Plan{renders: make(map[Key]*Part, len(requests)), overlays: map[string]*Part{}, charts: map[string]map[string]bool{}}
 	p.addFiles(files)
 	replaced := replacedCharts(requests)
 	made := make([]*Part, len(requests))
@@ -66,7 +77,7 @@ func New(known Files, files []*index.File, requests []Request, results map[Key]*
 }
 
 func (p *Plan) addFiles(files []*index.File) {
-	p.parts, p.files = make(map[Key]*Part, len(files)), make(map[string]*Part, len(files))
+	p.files = make(map[string]*Part, len(files))
 	for _, f := range files {
 		if f.Consumed {
 			continue
@@ -74,7 +85,7 @@ func (p *Plan) addFiles(files []*index.File) {
 		part := &Part{Key: FileKey(f.Path), File: f, Reported: f.Reported, Topics: f.Topics, Result: f.Result}
 		part.Homes = []string{f.Path}
 		part.Inputs = part.Homes
-		p.parts[part.Key], p.files[f.Path] = part, part
+		p.files[f.Path] = part
 		p.Files = append(p.Files, part)
 	}
 }
@@ -90,11 +101,11 @@ func replacedCharts(requests []Request) map[*index.Chart]bool {
 }
 
 func (p *Plan) addRender(request Request, key Key, results map[Key]*manifest.Result) *Part {
-	if part := p.parts[key]; part != nil {
+	if part := p.renders[key]; part != nil {
 		return part
 	}
 	part := &Part{Request: request, Key: key, Result: results[key]}
-	p.parts[key] = part
+	p.renders[key] = part
 	p.Renders = append(p.Renders, part)
 	if overlay := part.Overlay(); overlay != nil && overlay.Virtual == nil {
 		p.overlays[overlay.Folder()] = part
@@ -120,7 +131,7 @@ func (p *Plan) addRender(request Request, key Key, results map[Key]*manifest.Res
 
 // link notes who asked for a part. part is nil if the request makes none.
 func (p *Plan) link(request Request, part *Part) {
-	asker := p.parts[request.Asker]
+	asker := p.part(request.Asker)
 	if asker == nil {
 		return
 	}
