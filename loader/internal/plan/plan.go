@@ -152,9 +152,19 @@ func (p *Plan) settleScope(known Files) {
 	for _, part := range p.Renders {
 		part.Inputs = slices.Concat(part.Inputs, p.looseFiles(part))
 	}
-	for part := range p.Reach(func(part *Part) bool { return part.Always || slices.ContainsFunc(part.Inputs, known.Named) }) {
-		part.Reported = part.Reported || part.File == nil
-		part.Fed = true
+	var feed func(part *Part)
+	feed = func(part *Part) {
+		if !part.Fed {
+			part.Fed, part.Reported = true, part.Reported || part.File == nil
+			for _, next := range part.asked {
+				feed(next)
+			}
+		}
+	}
+	for _, part := range slices.Concat(p.Files, p.Renders) {
+		if part.Always || slices.ContainsFunc(part.Inputs, known.Named) {
+			feed(part)
+		}
 	}
 	for _, part := range p.Renders {
 		if module := part.Module(); module != nil && module.CallsUnlisted {
