@@ -47,7 +47,7 @@ var versions = map[string][]string{
 	"c/charts/sub/Chart.yaml":  {strings.ReplaceAll(chartYAML, "shop", "sub")},
 	"c/charts/sub/values.yaml": {"tolerations: []\n", "tolerations:\n" + spot + spot},
 	"c/charts/sub/templates/a": {chartPod},
-	"base/kustomization.yaml":  {"resources: [pod.yaml]\n", "resources: [pod.yaml, more.yaml]\n"},
+	"base/kustomization.yaml":  {"resources: [pod.yaml]\n", "resources: [pod.yaml, more.yaml]\n", "resources: [pod.yaml, ./pod.yaml]\n"},
 	"base/pod.yaml":            {podHead + spot, twinPod},
 	"base/more.yaml":           {workload("Deployment", "report", selectsBatch), workload("Deployment", "report", toleratesBatch)},
 	"prod/kustomization.yaml":  {"resources: [../base]\npatches: [{path: add.yaml, target: {kind: Pod}}]\n", "resources: [../base]\n"},
@@ -120,6 +120,17 @@ func TestTypingOnGivesWhatAFreshRunGives(t *testing.T) {
 	}
 	if len(reports) < 2*buffers {
 		t.Errorf("the keystrokes gave only %d reports", len(reports))
+	}
+}
+
+func TestTypingInAnOverlayThatDoesNotBuild(t *testing.T) {
+	t.Parallel()
+	folder := files{"kustomization.yaml": "resources: [pod.yaml, ./pod.yaml]\n", "pod.yaml": twinPod}.write(t)
+	for _, typed := range []string{twinPod, podHead + spot, twinPod} {
+		got := execute(folder, typed, "--stdin-filename=pod.yaml")
+		if strings.Contains(got.stdout, "[duplicate-toleration]") != (typed == twinPod) || !strings.Contains(got.stdout, "does not build") {
+			t.Errorf("%q gives %v", typed, got)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -47,6 +48,8 @@ type Job struct {
 type overlay struct {
 	Job
 	renderer *helm.Renderer
+	// readings may be nil.
+	readings Readings
 	Closure
 	// sources are the resource files and patches, in the order in which they apply.
 	sources []*input
@@ -67,9 +70,9 @@ type input struct {
 
 // Run builds an overlay and reads it. What is remote or missing is left out, and if the rest
 // does not build, the files are read one by one.
-func Run(job Job, renderer *helm.Renderer) manifest.Result {
+func Run(job Job, renderer *helm.Renderer, readings Readings) manifest.Result {
 	graph := Graph{FS: job.FS}
-	o := &overlay{Job: job, renderer: renderer, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
+	o := &overlay{Job: job, renderer: renderer, readings: readings, Closure: graph.Closure(graph.Top(job.Folder, job.Virtual))}
 	o.takeCopies()
 	o.result.Problems = o.Problems(job.Named)
 	o.readSources()
@@ -82,7 +85,11 @@ func (o *overlay) buildAndRead() {
 		o.readUnbuilt()
 		return
 	}
-	documents, err := o.buildAsItIs()
+	var documents []*tree.Node
+	err := o.failureOfABase()
+	if err == nil {
+		documents, err = o.buildAsItIs()
+	}
 	if err != nil && o.MayBePlaced && lacksTarget(err) && o.leaveOutOrphans() {
 		documents, err = o.buildAsItIs()
 	}
@@ -144,22 +151,10 @@ func (o *overlay) withinLimits() bool {
 	return true
 }
 
-func (o *overlay) readUnbuilt() {
-	for _, input := range o.sources {
-		reader := o.Reader
-		reader.Fragment = input.Role == Patch
-		for _, document := range input.rendered {
-			o.result.Merge(reader.Document(document))
-		}
-		if input.rendered == nil {
-			o.result.Merge(reader.Text(input.text))
-		}
-	}
-	o.result.Unfinished = true
-}
-
 // variant is how one build differs from the real one.
 type variant struct {
+	// base, if set, is the folder to build in place of the overlay's.
+	base string
 	// without holds patches to leave out.
 	without []*input
 	// dropped holds other items of the kustomizations to leave out.
@@ -181,7 +176,7 @@ func (o *overlay) build(v variant) (documents []*tree.Node, err error) {
 	}()
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone // the area is the limit, and Flux builds this way too
-	resources, err := krusty.MakeKustomizer(options).Run(disk{o.FS, o.rewrite(v)}, o.Folder)
+	resources, err := krusty.MakeKustomizer(options).Run(disk{o.FS, o.rewrite(v)}, cmp.Or(v.base, o.Folder))
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,8 @@ type outcome struct {
 
 // server is what a worker keeps from one job to the next.
 type server struct {
-	charts *helm.Renderer
+	charts   *helm.Renderer
+	readings kustomize.Readings
 	// revision has its repository open.
 	revision *git.Revision
 	// files are current for the views of one epoch.
@@ -54,7 +55,7 @@ type server struct {
 
 // Serve makes this process a worker, and does not return.
 func Serve() {
-	s := server{charts: helm.NewRenderer()}
+	s := server{charts: helm.NewRenderer(), readings: kustomize.Readings{}}
 	s.files.MostBytes = worker.MaxMemory / 32
 	worker.Serve(s.answer)
 }
@@ -99,5 +100,5 @@ func (s *server) run(j job) manifest.Result {
 	case j.Module != nil:
 		return terraform.Run(*j.Module)
 	}
-	return kustomize.Run(*j.Overlay, s.charts)
+	return kustomize.Run(*j.Overlay, s.charts, s.readings)
 }
