@@ -14,8 +14,8 @@ var retiredTaintKey = rule{
 		Name: "retired-taint-key", Severity: model.Warning,
 		Summary: "A toleration or a taint uses a key that has been replaced.",
 		Rationale: "Current clusters set the new key, so a toleration of the old one alone matches nothing. The rule is silent " +
-			"if the replacement is in the same list or script, if the cluster's own Nodes still carry the old key, " +
-			"and for the master key on OpenShift.",
+			"if the replacement is in the same list or script, if an entry without a key tolerates it, " +
+			"if the cluster's own Nodes still carry the old key, and for the master key on OpenShift.",
 		Bad:          "tolerations:\n  - {key: node-role.kubernetes.io/master, operator: Exists}\n",
 		Good:         "tolerations:\n  - {key: node-role.kubernetes.io/control-plane, operator: Exists}\n",
 		NeedsCluster: true,
@@ -53,10 +53,13 @@ func (p *pass) retired(key string, object model.ObjectRef) (wellknown.Taint, boo
 
 func (p *pass) retiredToleration(l *list, entry *model.Toleration) (wellknown.Taint, bool) {
 	known, retired := p.retired(entry.Key.Text, l.object.ObjectRef)
+	// Every replacement is set with NoSchedule. Only the states of a node also evict.
+	isAgainstEviction := entry.Effect.Is("NoExecute") && known.Kind == "lifecycle"
 	coversReplacement := func(other model.Toleration) bool {
 		anyKey := other.Known() && other.Key.Is("")
 		sameEffect := other.Effect.Is("") || other.Effect.Is(entry.Effect.Text)
-		return other.Key.Unknown || other.Key.Is(known.ReplacedBy) || (anyKey && sameEffect)
+		admits := other.Effect.Is("NoSchedule") && !isAgainstEviction
+		return other.Key.Unknown || other.Key.Is(known.ReplacedBy) || anyKey && (sameEffect || admits)
 	}
 	return known, retired && !l.Open && !l.Filter && !slices.ContainsFunc(l.Entries, coversReplacement)
 }
