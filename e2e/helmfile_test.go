@@ -70,7 +70,8 @@ releases:
 	"values/pool-a.yaml": "own: true\n",
 	"values/snippet.txt": "{{ .Release.Namespace }}",
 	"values/_names.tpl":  `{{ define "name" }}{{ .Release.Name | upper }}{{ end }}`,
-	"values/all.yaml.gotmpl": `nested: {{- toYaml .Values.nested | nindent 2 }}
+	"values/all.yaml.gotmpl": `parsed: {{ (fromYaml "b: 1").b }}
+nested: {{- toYaml .Values.nested | nindent 2 }}
 got: {{ .Values | get "nested.absent" "default" }}
 nothing: {{ .Values | getOrNil "absent" | default "none" }}
 needed: {{ required "give it" .Values.fallback }}

@@ -239,7 +239,7 @@ func (r *renderer) helmfileFunctions() template.FuncMap {
 			return string(data), err
 		},
 		"fromYaml": func(content string) (any, error) {
-			root, fault := tree.PlacedText(content, r.place).Parse()
+			root, fault := tree.NewText(content, &model.Source{}).Parse()
 			if fault != nil {
 				return nil, errors.New("it is not given YAML")
 			}
