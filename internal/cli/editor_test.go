@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -115,6 +116,31 @@ func TestEditorOutlivesARunawayTemplate(t *testing.T) {
 	e.await("c/values.yaml")
 	e.write("c/templates/a.yaml", chartPod)
 	e.await("c/values.yaml", "duplicate-toleration")
+}
+
+func TestEditorDropsRequestsAboutEarlierText(t *testing.T) {
+	e := newEditor(t, chartWith(chartPod, "tolerations:\n"+strings.Repeat("  - {key: dedicated, operator: Exists}\n", 2)))
+	const name, requests = "c/templates/a.yaml", 3
+	e.write(name, chartPod)
+	e.await("c/values.yaml", "duplicate-toleration")
+	e.write(name, "{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}"+chartPod)
+	answers := make(chan error)
+	for range requests {
+		go func() {
+			_, err := e.Hover(t.Context(), &protocol.HoverParams{TextDocumentPositionParams: lsptest.At(e.path(name), 1, 0)})
+			answers <- err
+		}()
+	}
+	e.await("c/values.yaml") // the findings are taken down while the requests wait
+	e.write(name, chartPod)
+	for range requests {
+		if err := <-answers; err != nil && !errors.Is(err, protocol.ErrContentModified) {
+			t.Error(err)
+		}
+	}
+	if text := e.hover(name, 1, 0); !strings.Contains(text, "batch") {
+		t.Errorf("a later request gives %q", text)
+	}
 }
 
 func TestEditorOffersFixesAndIgnores(t *testing.T) {

@@ -18,8 +18,14 @@ import (
 const mostActions = 5
 
 func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
-	files, actions := s.files.snapshot(), []protocol.CommandOrCodeAction{}
-	start, lastLine := files.cursor(params.TextDocument.URI, params.Range.Start), int(params.Range.End.Line)+1
+	return inTurn(ctx, s, params.TextDocument.URI, func(ctx context.Context, files *snapshot) ([]protocol.CommandOrCodeAction, error) {
+		return files.codeActions(ctx, params)
+	})
+}
+
+func (s *snapshot) codeActions(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+	actions := []protocol.CommandOrCodeAction{}
+	start, lastLine := s.cursor(params.TextDocument.URI, params.Range.Start), int(params.Range.End.Line)+1
 	if start.IsZero() {
 		return actions, nil
 	}
@@ -27,29 +33,29 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		return finding.Span.File() == start.File() && finding.Span.Line <= lastLine && finding.Span.EndLine >= start.Line
 	}
 	// Editors ask whenever the cursor moves, and confirming fixes takes further renders.
-	options := files.optionsFor(start.File())
+	options := s.optionsFor(start.File())
 	result, err := lint.Run(ctx, options)
-	if err == nil && slices.ContainsFunc(result.Findings, func(finding model.Finding) bool { return isAsked(finding) && len(finding.Edits) > 0 }) {
+	if err == nil && !s.isStale() && slices.ContainsFunc(result.Findings, func(finding model.Finding) bool { return isAsked(finding) && len(finding.Edits) > 0 }) {
 		result, err = lint.Confirm(ctx, options)
 	}
 	if err != nil {
 		return actions, ctx.Err() // the diagnostics tell of any other failure
 	}
 	for _, finding := range result.Findings {
-		if !isAsked(finding) || len(actions) >= 2*mostActions {
+		if !isAsked(finding) || len(actions) >= 2*mostActions || s.isStale() {
 			continue
 		}
-		diagnostic := files.diagnostic(finding, result.Rules)
+		diagnostic := s.diagnostic(finding, result.Rules)
 		if len(finding.Edits) > 0 {
-			action := files.action(fixTitle(finding), diagnostic, finding.Edits...)
+			action := s.action(fixTitle(finding), diagnostic, finding.Edits...)
 			action.IsPreferred = new(true)
 			actions = append(actions, action)
 		}
-		if comment, canHold := files.ignoreComment(finding); canHold && onlyHides(ctx, options, comment, finding, result) {
-			actions = append(actions, files.action("Ignore "+finding.Rule+" here", diagnostic, comment))
+		if comment, canHold := s.ignoreComment(finding); canHold && onlyHides(ctx, options, comment, finding, result) {
+			actions = append(actions, s.action("Ignore "+finding.Rule+" here", diagnostic, comment))
 		}
 	}
-	if files.isStale() {
+	if s.isStale() {
 		return nil, protocol.ErrContentModified
 	}
 	return actions, nil

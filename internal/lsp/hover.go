@@ -16,8 +16,13 @@ import (
 const noPools = "No node pool is known. Give the pools under clusters in .kubetaint.yaml, or with --cluster."
 
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	files := s.files.snapshot()
-	at := files.subjectAt(ctx, files.cursor(params.TextDocument.URI, params.Position))
+	return inTurn(ctx, s, params.TextDocument.URI, func(ctx context.Context, files *snapshot) (*protocol.Hover, error) {
+		return files.hover(ctx, params)
+	})
+}
+
+func (s *snapshot) hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
+	at := s.subjectAt(ctx, s.cursor(params.TextDocument.URI, params.Position))
 	if at == nil {
 		return nil, ctx.Err()
 	}
@@ -35,16 +40,22 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 }
 
 func (s *server) Definition(ctx context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
-	files, locations := s.files.snapshot(), protocol.LocationSlice{}
-	at := files.subjectAt(ctx, files.cursor(params.TextDocument.URI, params.Position))
+	return inTurn(ctx, s, params.TextDocument.URI, func(ctx context.Context, files *snapshot) (protocol.DefinitionResult, error) {
+		return files.definition(ctx, params)
+	})
+}
+
+func (s *snapshot) definition(ctx context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
+	locations := protocol.LocationSlice{}
+	at := s.subjectAt(ctx, s.cursor(params.TextDocument.URI, params.Position))
 	if at == nil {
 		return locations, ctx.Err()
 	}
 	_, matches := at.toleration()
 	for _, m := range matches {
 		span := m.taint.Span
-		if isInAFile := !span.IsZero() && span.Origin().Member == ""; isInAFile && !slices.Contains(locations, files.location(span)) {
-			locations = append(locations, files.location(span))
+		if isInAFile := !span.IsZero() && span.Origin().Member == ""; isInAFile && !slices.Contains(locations, s.location(span)) {
+			locations = append(locations, s.location(span))
 		}
 	}
 	return locations, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
@@ -25,6 +26,8 @@ type server struct {
 	client  protocol.Client
 	version string
 	files   *workspace
+	// turn is held by the request that is loading the files.
+	turn sync.Mutex
 	// canWatch means that the editor can tell of changes on the disk.
 	canWatch, isShutDown atomic.Bool
 	exit                 context.CancelFunc
