@@ -80,6 +80,8 @@ func load(ctx context.Context, options Options, given arguments, renderer render
 	if err != nil {
 		return nil, err
 	}
+	given.clusters = given.clusters.WithLinks(files.Linked)
+	files.Config.Clusters = given.clusters.Config.Clusters
 	asked, err := sources.New(files, given.flags)
 	if err != nil {
 		return nil, err

@@ -25,7 +25,27 @@ type Options struct {
 }
 
 // Given is a path of --cluster, as it was written and as it resolves.
-type Given struct{ Name, Path string }
+type Given struct {
+	Name, Path string
+	// linked is what the links under the path lead to.
+	linked []string
+}
+
+func (g Given) paths() []string { return append([]string{g.Path}, g.linked...) }
+
+// WithLinks returns the options with each folder of pools or workloads standing also for what its links lead to.
+func (o Options) WithLinks(linked func(paths ...string) []string) Options {
+	o.Given, o.Config.Clusters = slices.Clone(o.Given), slices.Clone(o.Config.Clusters)
+	for i, given := range o.Given {
+		o.Given[i].linked = linked(given.Path)
+	}
+	for i := range o.Config.Clusters {
+		cluster := &o.Config.Clusters[i]
+		cluster.Pools = append(slices.Clip(cluster.Pools), linked(cluster.Pools...)...)
+		cluster.Workloads = append(slices.Clip(cluster.Workloads), linked(cluster.Workloads...)...)
+	}
+	return o
+}
 
 // IsGiven reports whether flags replace the clusters of the files and the configuration.
 func (o Options) IsGiven() bool { return len(o.Given)+len(o.Nodes) > 0 }
@@ -33,7 +53,7 @@ func (o Options) IsGiven() bool { return len(o.Given)+len(o.Nodes) > 0 }
 // PoolPaths returns the paths that are said to declare pools.
 func (o Options) PoolPaths() (paths []string) {
 	for _, given := range o.Given {
-		paths = append(paths, given.Path)
+		paths = append(paths, given.paths()...)
 	}
 	if !o.IsGiven() {
 		for _, cluster := range o.Config.Clusters {
@@ -106,7 +126,7 @@ func (a assembler) withoutOthersPools(own config.Cluster, found []*model.Pool) [
 // given makes one cluster of --cluster and --live, unless a snapshot names several.
 func (a assembler) given() (clusters []Cluster, err error) {
 	for _, given := range a.Given {
-		if declaring := a.under(given.Path); len(poolsOf(declaring)) == 0 {
+		if declaring := a.under(given.paths()...); len(poolsOf(declaring)) == 0 {
 			return nil, fmt.Errorf("--cluster: %s declares no node pool%s", given.Name, a.firstProblem(declaring))
 		}
 	}

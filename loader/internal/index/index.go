@@ -63,6 +63,8 @@ type Index struct {
 
 	// onlyTarget is set if there is just one, as in most runs.
 	onlyTarget string
+	// linkedTargets are what the links under the targets lead to.
+	linkedTargets []string
 
 	files  map[string]*File
 	charts map[string]*Chart
@@ -130,6 +132,9 @@ func (x *Index) Chart(path string) *Chart { return x.charts[path] }
 
 // Named reports whether a path is a target or lies under one.
 func (x *Index) Named(path string) bool {
+	if slices.ContainsFunc(x.linkedTargets, func(target string) bool { return model.Under(target, path) }) {
+		return true
+	}
 	if x.onlyTarget != "" {
 		return model.Under(x.onlyTarget, path)
 	}

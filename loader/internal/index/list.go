@@ -30,6 +30,7 @@ func (x *Index) listFiles() {
 		}
 		walker.Walk(folder)
 	}
+	x.reportLinked()
 }
 
 // listPath adds a path that was named, if it is a file, and returns the folders to walk for it.
@@ -107,11 +108,13 @@ func (x *Index) visit(path string, err error) {
 func (x *Index) add(path string, format Format) *File {
 	f := x.files[path]
 	if f == nil {
-		f = &File{Path: path, Format: format, Reported: x.Named(path) && !x.Config.Excludes(path)}
+		f = &File{Path: path, Format: format, Reported: x.isReported(path)}
 		x.files[path], x.Files = f, append(x.Files, f)
 	}
 	return f
 }
+
+func (x *Index) isReported(path string) bool { return x.Named(path) && !x.Config.Excludes(path) }
 
 // excludes reports whether a path is left out. What is said to declare a cluster's pools is read all the same.
 func (x *Index) excludes(path string) bool {
