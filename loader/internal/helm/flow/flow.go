@@ -112,6 +112,25 @@ type Program struct {
 type scratch struct {
 	uses     []Use
 	recorded map[recording]bool
+	// constants and contexts hold the symbols that every walk would make again, by their text and their scope's path.
+	constants, contexts map[string]symbol
+}
+
+func (s *scratch) constant(text string) symbol {
+	known := s.constants[text]
+	if known == nil {
+		known = constant(text)
+		s.constants[text] = known
+	}
+	return known
+}
+
+func (s *scratch) context(scope Scope) symbol {
+	path := strings.Join(scope.Prefix, "\x00")
+	if s.contexts[path] == nil {
+		s.contexts[path] = scope.context()
+	}
+	return s.contexts[path]
 }
 
 // Template is a text with its parse trees. Programs may share one.
@@ -149,7 +168,7 @@ func NewProgram(templates []Template) *Program {
 // With returns a copy of the program that has the definitions of more templates.
 func (p *Program) With(templates []*tree.Text) *Program {
 	extended := &Program{defines: map[string][]body{}, parsed: map[*tree.Text]*parse.ListNode{}, names: map[*tree.Text][]string{}}
-	extended.scratch = &scratch{recorded: map[recording]bool{}}
+	extended.scratch = &scratch{recorded: map[recording]bool{}, constants: map[string]symbol{}, contexts: map[string]symbol{}}
 	maps.Copy(extended.parsed, p.parsed)
 	for name, bodies := range p.defines {
 		extended.defines[name] = slices.Clip(bodies)
@@ -196,7 +215,7 @@ func (p *Program) Uses(text *tree.Text, scope Scope) (uses, pods []Use, parses b
 	w := &walker{program: p, scope: scope.Prefix, seen: map[string]bool{}, gone: map[inclusion]bool{}, mayPlace: map[call]bool{}, included: map[call][]output{}}
 	w.uses, w.recorded = p.scratch.uses[:0], p.scratch.recorded
 	clear(w.recorded)
-	w.run(body{text, root}, scope.context())
+	w.run(body{text, root}, p.scratch.context(scope))
 	if w.steps > mostSteps {
 		w.uses = append(w.uses, Use{Whole: true})
 	}

@@ -18,6 +18,8 @@ type atom struct {
 	// path is set for a part of the values, and fields for a dict or a list.
 	path   []string
 	fields map[string]symbol
+	// children keeps what below has given for a part of the values.
+	children map[string]symbol
 	// names are those of the fields, in order.
 	names []string
 	// context marks the dict that Helm hands to a template.
@@ -45,11 +47,18 @@ func valueAt(path []string) symbol {
 
 // below is valueAt for a key under a part of the values.
 func (a *atom) below(key string) symbol {
+	if known := a.children[key]; known != nil {
+		return known
+	}
 	id := a.id + "." + key
 	if len(a.path) == 0 {
 		id = "." + key
 	}
-	return symbol{{id: id, path: slices.Concat(a.path, []string{key})}}
+	if a.children == nil {
+		a.children = map[string]symbol{}
+	}
+	a.children[key] = symbol{{id: id, path: slices.Clip(slices.Concat(a.path, []string{key}))}}
+	return a.children[key]
 }
 
 func constant(text string) symbol { return typed(text, text) }
@@ -59,12 +68,14 @@ func typed(text string, literal any) symbol {
 }
 
 func dict(fields map[string]symbol) symbol {
-	var id strings.Builder
-	names := slices.Sorted(maps.Keys(fields))
+	names := slices.AppendSeq(make([]string, 0, len(fields)), maps.Keys(fields))
+	slices.Sort(names)
+	id := append(make([]byte, 0, 256), '{') // most fit on the stack
 	for _, key := range names {
-		id.WriteString(key + ":" + fields[key].id() + ",")
+		id = append(append(id, key...), ':')
+		id = append(append(id, fields[key].id()...), ',')
 	}
-	return symbol{{id: "{" + id.String() + "}", fields: fields, names: names}}
+	return symbol{{id: string(append(id, '}')), fields: fields, names: names}}
 }
 
 func listOf(items symbol) symbol { return dict(map[string]symbol{Any: items}) }
@@ -126,7 +137,7 @@ func (s symbol) child(keys ...string) symbol {
 					found = append(found, part.fields[name])
 				}
 			case part.fields[key] != nil, part.fields[Any] != nil:
-				found = append(found, part.fields[key], part.fields[Any])
+				found = slices.DeleteFunc(append(found, part.fields[key], part.fields[Any]), func(s symbol) bool { return s == nil })
 			default:
 				found = append(found, opaque)
 			}

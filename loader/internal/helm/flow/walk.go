@@ -111,7 +111,7 @@ func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 		case *parse.ActionNode:
 			w.action(f, node, len(node.Pipe.Decl) == 0, func() symbol { return w.pipe(f, node.Pipe, dot) })
 		case *parse.TemplateNode:
-			w.action(f, node, true, func() symbol { return w.include(constant(node.Name), w.pipe(f, node.Pipe, dot)) })
+			w.action(f, node, true, func() symbol { return w.include(w.program.scratch.constant(node.Name), w.pipe(f, node.Pipe, dot)) })
 		case *parse.IfNode:
 			w.branch(f, &node.BranchNode, dot)
 		case *parse.WithNode:
@@ -124,7 +124,7 @@ func (w *walker) list(f *frame, list *parse.ListNode, dot symbol) {
 
 func (w *walker) text(f *frame, node *parse.TextNode, trimmedEnd string) {
 	if len(w.including) > 0 && len(w.printed) <= mostOutputs {
-		w.print(constant(trimmedEnd))
+		w.print(w.program.scratch.constant(trimmedEnd))
 	}
 	if bytes.Contains(node.Text, []byte("---")) {
 		w.document++
@@ -189,14 +189,14 @@ func (w *walker) pipe(f *frame, pipe *parse.PipeNode, dot symbol) symbol {
 	if pipe == nil {
 		return opaque
 	}
-	var piped []symbol
+	piped := make([]symbol, 0, 1)
 	for _, command := range pipe.Cmds {
 		result := w.command(f, command, dot, piped)
 		if len(result) > mostAtoms || len(result.id()) > longestID {
 			w.escape(result)
 			result = opaque
 		}
-		piped = []symbol{result}
+		piped = append(piped[:0], result)
 	}
 	result := union(piped...)
 	for _, declared := range pipe.Decl {
@@ -223,7 +223,7 @@ func reassigned(old, assigned symbol, guards []Guard) symbol {
 }
 
 func (w *walker) command(f *frame, command *parse.CommandNode, dot symbol, piped []symbol) symbol {
-	arguments := make([]symbol, 0, len(command.Args)-1+len(piped))
+	arguments := make([]symbol, 0, 8) // most fit on the stack
 	for _, argument := range command.Args[1:] {
 		arguments = append(arguments, w.operand(f, argument, dot))
 	}
@@ -253,7 +253,7 @@ func (w *walker) operand(f *frame, node parse.Node, dot symbol) symbol {
 	case *parse.PipeNode:
 		return w.pipe(f, node, dot)
 	case *parse.StringNode:
-		return constant(node.Text)
+		return w.program.scratch.constant(node.Text)
 	case *parse.NumberNode:
 		return typed(node.Text, node.Float64)
 	case *parse.BoolNode:
