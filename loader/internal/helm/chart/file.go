@@ -36,13 +36,14 @@ func (f *File) Text() *tree.Text {
 	return f.text
 }
 
-// Bytes returns the file's content, which it reads if that has been put off. One that cannot be read is no loss to a chart.
-func (f *File) Bytes(fsys vfs.FS) []byte {
+// Loaded returns the file with its content. If reading that was put off, it is a copy, so that each job records the read.
+// One that cannot be read is no loss to a chart.
+func (f *File) Loaded(fsys vfs.FS) *File {
 	if !f.isUnread {
-		return f.Data
+		return f
 	}
 	data, _ := fsys.ReadResolved(f.Source.File)
-	return data
+	return &File{Name: f.Name, Data: data, Source: f.Source}
 }
 
 // Derived keeps what is worked out from a file's text for as long as its chart is loaded.

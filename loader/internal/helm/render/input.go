@@ -61,7 +61,8 @@ func (in *input) prepare(c *chart.Chart) engine.Chart {
 
 func (in *input) files(c *chart.Chart) (files []engine.File) {
 	for _, file := range c.Files {
-		data := file.Bytes(in.release.FS)
+		file = file.Loaded(in.release.FS)
+		data := file.Data
 		if text, marked := in.Marker.File(file); marked {
 			data = []byte(text)
 		}
