@@ -12,6 +12,7 @@ import (
 	"github.com/kubetaint/kubetaint/internal/vfs"
 	"github.com/kubetaint/kubetaint/internal/words"
 	"github.com/kubetaint/kubetaint/loader/internal/deploy"
+	"github.com/kubetaint/kubetaint/loader/internal/helm/chart"
 	"github.com/kubetaint/kubetaint/loader/internal/helmfile"
 	"github.com/kubetaint/kubetaint/loader/internal/manifest"
 	"github.com/kubetaint/kubetaint/loader/internal/operators"
@@ -95,10 +96,8 @@ func (x *Index) onlyDefines(f *File) bool {
 	if f.Chart == nil || !f.Consumed || f.Reported || f.err != nil || x.Reader.Exhaustive {
 		return false
 	}
-	return chartDefinition.MatchString(model.Relative(f.Chart.Path, f.Path))
+	return chart.IsAmongCRDs(model.Relative(f.Chart.Path, f.Path))
 }
-
-var chartDefinition = lazy.MustCompile(`^(charts/[^/]+/)*crds/`)
 
 // learn goes by a file's text and its role alone.
 func (x *Index) learn(f *File, text *tree.Text) {

@@ -29,15 +29,8 @@ func (x *Index) noteLink(start, path, target string) {
 
 // isPartOfRender reports whether a link serves a chart, an overlay or a module, which may share its target with many others.
 func (x *Index) isPartOfRender(link string) bool {
-	if formatOf(link) == Terraform || kustomize.Find(x.FS, filepath.Dir(link)) != "" {
-		return true
-	}
-	for folder := filepath.Dir(link); filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
-		if x.FS.Exists(filepath.Join(folder, "Chart.yaml")) {
-			return true
-		}
-	}
-	return false
+	folder := filepath.Dir(link)
+	return formatOf(link) == Terraform || kustomize.Find(x.FS, folder) != "" || x.chartAround(folder) != ""
 }
 
 // Linked returns the files and folders that lie elsewhere, and that the links under some paths lead to.

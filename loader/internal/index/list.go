@@ -62,19 +62,28 @@ func (x *Index) listPath(path string) (folders []string) {
 
 // owner returns the outermost chart that a path is part of, or else its nearest kustomization's folder.
 func (x *Index) owner(path string) string {
-	chart, overlay := "", ""
+	switch chart := x.chartAround(path); {
+	case chart == path:
+		return ""
+	case chart != "":
+		return chart
+	}
+	for folder := path; filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
+		if kustomize.Find(x.FS, folder) != "" {
+			return folder
+		}
+	}
+	return ""
+}
+
+// chartAround returns the outermost chart that a path is or is part of, or nothing.
+func (x *Index) chartAround(path string) (chart string) {
 	for folder := path; filepath.Dir(folder) != folder; folder = filepath.Dir(folder) {
 		if mayOwn(folder, chart) && x.FS.Exists(filepath.Join(folder, "Chart.yaml")) {
 			chart = folder
 		}
-		if overlay == "" && kustomize.Find(x.FS, folder) != "" {
-			overlay = folder
-		}
 	}
-	if chart == path {
-		return ""
-	}
-	return cmp.Or(chart, overlay)
+	return chart
 }
 
 // mayOwn reports whether a chart in a folder would take over from the inner one found so far, as its parent.

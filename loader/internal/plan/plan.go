@@ -152,20 +152,12 @@ func (p *Plan) settleScope(known Files) {
 	for _, part := range p.Renders {
 		part.Inputs = slices.Concat(part.Inputs, p.looseFiles(part))
 	}
-	var feed func(part *Part)
-	feed = func(part *Part) {
-		if !part.Fed {
-			part.Fed, part.Reported = true, part.Reported || part.File == nil
-			for _, next := range part.asked {
-				feed(next)
-			}
-		}
-	}
-	for _, part := range slices.Concat(p.Files, p.Renders) {
-		if part.Always || slices.ContainsFunc(part.Inputs, known.Named) {
-			feed(part)
-		}
-	}
+	isNamed := func(part *Part) bool { return part.Always || slices.ContainsFunc(part.Inputs, known.Named) }
+	p.spread(isNamed, func(part *Part) bool {
+		isNew := !part.Fed
+		part.Fed, part.Reported = true, part.Reported || part.File == nil
+		return isNew
+	})
 	for _, part := range p.Renders {
 		if module := part.Module(); module != nil && module.CallsUnlisted {
 			part.Topics |= manifest.Cluster
@@ -215,10 +207,21 @@ func (p *Plan) Reach(chosen func(*Part) bool) map[*Part]bool {
 // ReachExcept is Reach, which neither takes nor passes through the parts that are barred.
 func (p *Plan) ReachExcept(chosen, barred func(*Part) bool) map[*Part]bool {
 	reached := map[*Part]bool{}
+	p.spread(chosen, func(part *Part) bool {
+		enters := !reached[part] && !barred(part)
+		if enters {
+			reached[part] = true
+		}
+		return enters
+	})
+	return reached
+}
+
+// spread goes from the chosen parts to all that they ask for. It passes through a part only if enter says so, which it may do only once.
+func (p *Plan) spread(chosen, enter func(*Part) bool) {
 	var visit func(part *Part)
 	visit = func(part *Part) {
-		if !reached[part] && !barred(part) {
-			reached[part] = true
+		if enter(part) {
 			for _, next := range part.asked {
 				visit(next)
 			}
@@ -229,7 +232,6 @@ func (p *Plan) ReachExcept(chosen, barred func(*Part) bool) map[*Part]bool {
 			visit(part)
 		}
 	}
-	return reached
 }
 
 // Parts returns the files that stand on their own, then the renders.

@@ -22,12 +22,14 @@ func (r *Renderer) expectedSlot(chart string) key {
 }
 
 // expect keeps a job for a later run, if it is that of the defaults of a chart which was come upon.
-func (r *Renderer) expect(asked request) {
-	j := asked.pending.Chart
+func (r *Renderer) expect(done job) {
+	j := done.Chart
 	if j == nil || j.Named || j.Declared || j.Chart.Fetched || len(j.Values)+len(j.Sets) > 0 {
 		return
 	}
-	r.Store.Put(r.expectedSlot(j.Chart.Path), asked.Job)
+	if data, err := codec().Encode(done); err == nil {
+		r.Store.Put(r.expectedSlot(j.Chart.Path), data)
+	}
 }
 
 // RenderExpected starts on the job that a chart's defaults last were. It needs no index. Its outcome is used, like any other,

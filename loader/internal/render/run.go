@@ -43,7 +43,7 @@ func (r *Renderer) run(ctx context.Context, j job) (result manifest.Result, err 
 	}
 	asked.pending = j
 	if r.Afresh {
-		done, err := r.work(ctx, &asked)
+		done, err := r.work(ctx, asked)
 		if err != nil {
 			return result, err
 		}
@@ -75,7 +75,7 @@ func (r *Renderer) obtain(ctx context.Context, id key, asked request) (*remember
 	if earlier := r.recall(id, known, asked.View.Paths); earlier != nil {
 		return earlier, nil
 	}
-	done, err := r.work(ctx, &asked)
+	done, err := r.work(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -84,14 +84,14 @@ func (r *Renderer) obtain(ctx context.Context, id key, asked request) (*remember
 }
 
 // work has a worker do a job. A chart is not at fault if only our own trials of it pass a limit, so it is rendered again without them.
-func (r *Renderer) work(ctx context.Context, asked *request) (done outcome, err error) {
+func (r *Renderer) work(ctx context.Context, asked request) (done outcome, err error) {
 	if asked.Job, err = codec().Encode(asked.pending); err != nil {
 		return done, err
 	}
-	done, err = r.Workers.Run(ctx, *asked, r.Timeout)
+	done, err = r.Workers.Run(ctx, asked, r.Timeout)
 	if limit, passed := errors.AsType[*worker.LimitError](err); passed && limit.InExtras {
 		asked.SkipsTrials = limit.Reason
-		return r.Workers.Run(ctx, *asked, r.Timeout)
+		return r.Workers.Run(ctx, asked, r.Timeout)
 	}
 	return done, err
 }
@@ -130,7 +130,7 @@ func (r *Renderer) save(id key, asked request, done outcome) {
 	if asked.View.Revision != nil {
 		id = slots(id)[1]
 	} else if isPlanned {
-		r.expect(asked)
+		r.expect(asked.pending)
 	}
 	if data, err := codec().Encode(done); err == nil {
 		r.Store.Put(id, data)

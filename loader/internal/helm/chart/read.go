@@ -39,8 +39,16 @@ func readFiles(fsys vfs.FS, location string) ([]*File, error) {
 	return reader.files, err
 }
 
-// seldomNeeded matches the files that make up most of the bytes of many charts, and that few renders need.
-var seldomNeeded = lazy.MustCompile(`^(charts/[^/]+/)*crds/|(^|/)(README|CHANGELOG)\.md$`)
+var crdFolder = lazy.MustCompile(`^(charts/[^/]+/)*crds/`)
+
+// IsAmongCRDs reports whether a path from a chart's top lies in its crds/ folder, or in that of a subchart.
+func IsAmongCRDs(name string) bool { return crdFolder.MatchString(name) }
+
+// isSeldomNeeded picks out the files that make up most of the bytes of many charts, and that few renders need.
+func isSeldomNeeded(name string) bool {
+	isProse := slices.Contains([]string{"README.md", "CHANGELOG.md"}, path.Base(name))
+	return (isProse || IsAmongCRDs(name)) && !strings.Contains(name, "templates/")
+}
 
 type folderReader struct {
 	fsys  vfs.FS
@@ -93,7 +101,7 @@ func (r *folderReader) readEntry(chain []string, item fs.DirEntry, name string) 
 		return nil
 	}
 	file := &File{Name: name, Source: &model.Source{File: resolved}}
-	if seldomNeeded.MatchString(name) && !strings.Contains(name, "templates/") {
+	if isSeldomNeeded(name) {
 		file.isUnread = true
 	} else if file.Data, err = r.fsys.ReadResolved(resolved); err != nil {
 		return err
